@@ -166,7 +166,7 @@ void Anonymizer::scrub(std::string& text) {
 
 // A longer or shorter name would break a binary format.
 void Anonymizer::scrub_bytes(std::string& bytes) {
-  const auto is_control = [](char c) { return c >= 0 && c < ' ' && c != '\n' && c != '\r' && c != '\t'; };
+  const auto is_control = [](unsigned char c) { return c < ' ' && c != '\n' && c != '\r' && c != '\t'; };
   text::is_utf8(bytes) && std::ranges::none_of(bytes, is_control) ? scrub(bytes) : leftovers_.count_binary();
 }
 

@@ -76,7 +76,7 @@ void check_shape(std::string_view text) {
 }
 
 void put_string(Json& object, const std::string& key, std::string_view bytes) {
-  const auto is_binary = [](char c) { return c >= 0 && c < ' ' && c != '\n' && c != '\r' && c != '\t'; };
+  const auto is_binary = [](unsigned char c) { return c < ' ' && c != '\n' && c != '\r' && c != '\t'; };
   if (text::is_utf8(bytes) && std::ranges::none_of(bytes, is_binary)) {
     object[key] = bytes;
   } else {
