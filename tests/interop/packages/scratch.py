@@ -29,11 +29,16 @@ def run(folder, *command, status=0, **variables):
     return done.stdout
 
 
+def examples(page: str, language: str) -> list[str]:
+    """The code blocks in that language on a page of the manual."""
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / f"docs/{page}.md").read_text(), re.M | re.S)
+
+
 def project(tmp_path_factory, name, language, example):
     """Copies the tests in the folder `name`, and adds the manual's example in that language as the file `example`."""
     folder = tmp_path_factory.mktemp(name)
     shutil.copytree(HERE / name, folder, dirs_exist_ok=True)
-    (code,) = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / f"docs/{name}.md").read_text(), re.M | re.S)
+    (code,) = examples(name, language)
     (folder / example).write_text(code)
     return folder
 

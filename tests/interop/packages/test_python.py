@@ -8,7 +8,7 @@ import venv
 from pathlib import Path
 
 import pytest
-from scratch import ROOT, expect_broker_to_end_with, project, run
+from scratch import ROOT, examples, expect_broker_to_end_with, project, run
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
 GIT_URL = f"git+{ROOT.as_uri()}#subdirectory=fixtures/python"  # This is HEAD, without uncommitted changes.
@@ -49,6 +49,15 @@ def test_wheel_is_tagged_for_this_platform_alone_and_brings_the_command(folder):
 
 def test_example_and_calls_under_xdist(folder):
     run_pytest(folder, "--numprocesses", "2", "test_example.py", "test_calls.py")
+
+
+@pytest.mark.parametrize("page", ["recipes", "harness", "oauth", "failover-and-bridges"])
+def test_every_test_on_a_page_of_the_manual_passes(folder: Path, tmp_path: Path, page: str) -> None:
+    code = "\n\n".join(examples(page, "python"))
+    (tmp_path / "test_page.py").write_text(code)
+    shutil.copy(ROOT / "fixtures/recordings/quota-incident.jsonl", tmp_path)
+    shutil.copy(ROOT / "fixtures/scenarios/two-sites.json", tmp_path)
+    assert f"{code.count('def test_')} passed" in run_pytest(tmp_path, python=folder / "venv/bin/python")
 
 
 def test_real_client_survives_faults_and_chaos(folder):
