@@ -30,6 +30,15 @@ smfsim_add_tests(net FOLDER sim/net USES smfsim_net)
 smfsim_add_tests(broker FOLDER sim/broker USES smfsim_broker smfsim::gtest)
 smfsim_add_tests(doors FOLDER sim/doors USES smfsim::gtest smfsim_protocol)
 smfsim_add_tests(fixtures FOLDER fixtures USES smfsim::gtest)
+
+# The model again, for long runs. In a test program, the linker gives even the product the tests' unoptimised templates.
+file(GLOB model_sources CONFIGURE_DEPENDS sim/broker/model/*.cpp)
+add_executable(soak_model EXCLUDE_FROM_ALL ${model_sources} support/cases.cpp)
+smfsim_group_units(soak_model)
+set_target_properties(soak_model PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(soak_model PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(soak_model PRIVATE smfsim::gtest nlohmann_json::nlohmann_json GTest::gmock_main)
+
 add_subdirectory(bench)
 add_subdirectory(fuzz)
 add_subdirectory(released)

@@ -9,7 +9,11 @@ endif()
 
 # The parsers report coverage to libFuzzer. No target reaches sim/net, which has the sockets.
 foreach(layer protocol semp router services replay broker)
-  target_compile_options(smfsim_${layer} PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(smfsim_${layer} PRIVATE -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth,indirect-calls)
+endforeach()
+# Reporting each comparison helps to guess a parser's constants, and elsewhere only takes time.
+foreach(layer router broker)
+  target_compile_options(smfsim_${layer} PRIVATE -fno-sanitize-coverage=trace-cmp)
 endforeach()
 
 # One program holds every target, which saves a link for each. SMFSIM_FUZZ_TARGET picks one.

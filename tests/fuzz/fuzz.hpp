@@ -25,6 +25,10 @@ void try_rest(std::string_view input);
 void try_semp(std::string_view input);
 void try_control_api(std::string_view input);
 void try_config(std::string_view input);
+void try_script(std::string_view input);
+
+// In tokens.cpp.
+void try_token(std::string_view input);
 
 // A wrong answer is a finding, as a crash is.
 void require(bool holds, std::string_view claim, std::string_view detail = "");

@@ -1,4 +1,4 @@
-// What comes by HTTP, and config files. A piece is "METHOD TARGET", header lines, an empty line and a body.
+// What comes by HTTP, config files and CLI scripts. A piece is "METHOD TARGET", header lines, an empty line and a body.
 #include <deque>
 #include <nlohmann/json.hpp>
 
@@ -6,6 +6,8 @@
 #include "protocol/event/words.hpp"
 #include "protocol/rest/delivery.hpp"
 #include "protocol/rest/mapping.hpp"
+#include "protocol/text/encoding.hpp"
+#include "semp/script.hpp"
 #include "sim/replay/replay_routes.hpp"
 #include "sim/services/rest/producer.hpp"
 
@@ -121,6 +123,24 @@ void try_config(std::string_view input) {
   }
   const auto again = make_broker()->semp.load_config(core.semp.export_config(), "the export");
   require(again.has_value(), "an export loads", again ? "" : again.error().message);
+  check_nothing_is_left(core);
+}
+
+// A script, and the text of the files that it names.
+void try_script(std::string_view input) {
+  const auto pieces = pieces_of(input);
+  if (!text::is_utf8(pieces.front())) return;  // The reader of files has decoded it.
+  semp::Script script{.name = "input", .text = std::string(pieces.front()) + '\n', .echoes = true};
+  for (const auto& [name, is_script] : semp::files_named_in(script.text)) {
+    if (text::is_utf8(pieces.back())) script.files[name] = std::string(pieces.back()) + '\n';
+  }
+  const auto broker = make_broker();
+  detail::Core& core = *broker;
+  furnish(core);
+  step(core, [&] {
+    for (const semp::ScriptNote& note : core.semp.run_script(script).notes)
+      require(note.text == text::printable(note.text), "a note is one line", note.text);
+  });
   check_nothing_is_left(core);
 }
 

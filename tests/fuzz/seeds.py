@@ -232,6 +232,32 @@ def config() -> Iterator[bytes]:
             yield json.dumps({"msgVpns": [{"msgVpnName": levels[1], levels[2]: [step["body"]]}]}).encode()
 
 
+def script() -> Iterator[bytes]:
+    start = "enable\nconfigure\n"
+    for block in (CASES / "current-config.cli").read_text().split("\n\n"):
+        yield (start + 'create message-vpn "shop"\nexit\n' + block[:600]).encode()
+    spool = start + "message-spool message-vpn default\n"
+    yield (spool + 'create queue "a b"\nper all consume\nsubscription topic a/>\nno shut full\nend').encode()
+    yield (spool + "queue q\nevent spool-usage thresholds set-value 5 clear-value 1\nexit\nno queue q1").encode()
+    yield b"show queue * message-vpn default detail\nshow queue q subscriptions"
+    yield joined("source script more.cli\n" + start + "ssl server-certificate a.pem", start + "create username u")
+
+
+def token() -> Iterator[bytes]:
+    yield from (b"OAUTH~p~a.b.c", b"OPENID~p~a.b.c~d", b"Bearer ~eA==~a.b.c/d", b"e30.e30.")
+    claims = json.dumps({"iss": "x", "sub": "u", "aud": ["x"], "scope": "x y", "exp": 4e9, "nbf": 1, "x": [1]})
+    urls = dict.fromkeys(("jwks_uri", "userinfo_endpoint", "introspection_endpoint"), "http://localhost/k")
+    point = {"x": "axfR8uEsQkf4vOblY6RA8ncDfYEt6zOg9KE5RdiYwpY", "y": "T-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU"}
+    keys = {"keys": [{"kty": "RSA", "kid": "k", "n": "x" * 171, "e": "AQAB"}, {"kty": "EC", "crv": "P-256", **point}]}
+    answer = json.dumps({"active": True, "sub": "u", "iss": "x", "x": "a b"})
+    for letters in ("D", "DtascgG", "rIi", "roiD", "ug"):
+        yield joined(letters, '{"alg": "none", "typ": "application/x"}', claims, "", answer)
+    for algorithm, size in (("RS256", 128), ("ES256", 64)):
+        signed = json.dumps({"alg": algorithm, "kid": "k"}), claims, "s" * size
+        yield joined("k", *signed, json.dumps(keys))
+        yield joined("d", *signed, json.dumps({"issuer": "x", **urls}), json.dumps(keys))
+
+
 def logs() -> Iterator[bytes]:
     for whole in [*(path.read_bytes() for path in sorted((CASES / "event-logs").glob("[0-9]*"))), *recordings()]:
         lines = whole.splitlines(keepends=True)
@@ -255,7 +281,8 @@ def topic() -> Iterator[bytes]:
 
 
 TARGETS: dict[str, Callable[[], Iterator[bytes]]] = {
-    each.__name__: each for each in (smf, mqtt, amqp, rest, semp, control, config, logs, sdt, selector, topic)
+    each.__name__: each
+    for each in (smf, mqtt, amqp, rest, semp, control, config, script, token, logs, sdt, selector, topic)
 }
 
 if __name__ == "__main__":

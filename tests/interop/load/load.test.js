@@ -6,21 +6,43 @@ const MESSAGES = Number(process.env.SMFSIM_LOAD_MESSAGES);
 const CUTS = Number(process.env.SMFSIM_LOAD_CUTS);
 const WINDOW = 200;
 const RECONNECTING = { reconnectRetries: 1000, reconnectRetryWaitInMsecs: 10 };
+// The key of its URL, and what the library needs besides.
+const TRANSPORTS = {
+  TCP: ['smf'],
+  TLS: ['smfs'],
+  WebSocket: ['ws'],
+  'WebSocket with TLS': ['wss'],
+  compression: ['smfc', { compressionLevel: 1 }],
+  'TLS with compression': ['smfs', { compressionLevel: 1 }],
+};
+const WANTED = process.env.SMFSIM_LOAD_TRANSPORTS === 'all' ? Object.keys(TRANSPORTS) : ['TCP', 'WebSocket with TLS'];
+
+// `body` gets the broker, the transport's name and URL, and a function that connects over it.
+function onEachTransport(title, body) {
+  for (const name of WANTED) {
+    const [key, needs] = TRANSPORTS[name];
+    scenario('-', `over ${name}, ${title}`, (broker) => {
+      const url = broker.urls[key];
+      const connect = (more) => broker.connect({ url, sslTrustStores: [broker.caFile], ...needs, ...more });
+      return body(broker, { name, url, connect });
+    }, ['--tls']);
+  }
+}
 
 // Park and Miller's generator: Math.random takes no seed.
 function seeded(state) {
   return (count) => (state = (state * 48271) % 2147483647) % count;
 }
 
-scenario('-', 'disconnects and restarts lose no acknowledged message, and repeats say so', async (broker) => {
+onEachTransport('cuts lose no acknowledged message, and repeats say so', async (broker, transport) => {
   const random = seeded(1);
   const q = await broker.queue('q');
-  const [toPublisher, toConsumer] = [await broker.proxy(), await broker.proxy()];
-  const publisher = await broker.connect({ ...RECONNECTING, url: toPublisher.url, clientName: 'publisher' });
+  const [toPublisher, toConsumer] = [await broker.proxy(transport.url), await broker.proxy(transport.url)];
+  const publisher = await transport.connect({ ...RECONNECTING, url: toPublisher.url, clientName: 'publisher' });
   let consumer;
   let flow;
   const startConsumer = async () => {
-    consumer = await broker.connect({ ...RECONNECTING, url: toConsumer.url, clientName: 'consumer' });
+    consumer = await transport.connect({ ...RECONNECTING, url: toConsumer.url, clientName: 'consumer' });
     flow = await consumer.bind('q', { reconnectAttempts: -1, reconnectIntervalInMsecs: 50 });
   };
   await startConsumer();
@@ -75,19 +97,20 @@ scenario('-', 'disconnects and restarts lose no acknowledged message, and repeat
   await until(async () => (work(), stored === MESSAGES && (await broker.depth('q')) === 0), progress);
   assert.deepEqual(unflagged, []);
   assert.ok(repeats > 0);
-  console.log(`js: ${progress()}, through ${CUTS} cuts, with ${repeats} repeats`);
+  console.log(`js, ${transport.name}: ${progress()}, through ${CUTS} cuts, with ${repeats} repeats`);
 });
 
-scenario('-', 'a subscriber that never reads neither grows the broker nor stalls the others', async (broker) => {
+onEachTransport('one that never reads neither grows the broker nor stalls others', async (broker, transport) => {
   const status = `/proc/${broker.process.pid}/status`;
   const megabytes = () => fs.readFileSync(status, 'utf8').match(/VmRSS:\s*(\d+)/)[1] / 1024;
-  const proxy = await broker.proxy();
-  const stalled = await broker.connect({ url: proxy.url, clientName: 'stalled', keepAliveIntervalInMsecs: 0 });
+  const proxy = await broker.proxy(transport.url);
+  const stalled = await transport.connect({ url: proxy.url, clientName: 'stalled', keepAliveIntervalInMsecs: 0 });
   await stalled.subscribe('a');
   proxy.pause();
-  const [publisher, reader] = [await broker.connect(), await broker.connect()];
+  const [publisher, reader] = [await transport.connect(), await transport.connect()];
   await reader.subscribe('a');
-  const body = Buffer.alloc(50_000);
+  const random = seeded(1);
+  const body = Buffer.from(Array.from({ length: 50_000 }, () => random(256))); // It must not compress.
   const publish = async (batches) => {
     for (let batch = 0; batch < batches; batch++) {
       for (let count = 0; count < 20; count++) await until(() => whenConnected(() => publisher.direct('a', body)));
@@ -103,5 +126,5 @@ scenario('-', 'a subscriber that never reads neither grows the broker nor stalls
   const after = megabytes();
   assert.ok(after - before < 16, `it grew from ${before} to ${after} MiB`);
   assert.ok((await broker.monitor('/clients/stalled')).data.txDiscardedMsgCount > more * 10);
-  console.log(`js: ${before.toFixed(0)} MiB, and ${after.toFixed(0)} MiB after ${more} MB more`);
+  console.log(`js, ${transport.name}: ${before.toFixed(0)} MiB, and ${after.toFixed(0)} MiB after ${more} MB more`);
 });

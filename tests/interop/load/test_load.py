@@ -8,12 +8,23 @@ import threading
 import pytest
 from client import RECONNECTING, Client, text, transport
 from served import until
+from solace.messaging.config.solace_properties import transport_layer_security_properties as security
 from solace.messaging.errors.pubsubplus_client_error import IllegalStateError, PubSubPlusClientError
 
 MESSAGES = int(os.environ["SMFSIM_LOAD_MESSAGES"])
 CUTS = int(os.environ["SMFSIM_LOAD_CUTS"])
 WINDOW = 200
 PATIENT = RECONNECTING | {transport.RECONNECTION_ATTEMPTS: 1000}
+# The key of its URL, and its compression level.
+TRANSPORTS = {
+    "TCP": ("smf", 0),
+    "TLS with compression": ("smfs", 1),
+    "TLS": ("smfs", 0),
+    "compression": ("smfc", 1),
+    "WebSocket": ("ws", 0),
+    "WebSocket with TLS": ("wss", 0),
+}
+WANTED = list(TRANSPORTS)[: None if os.environ.get("SMFSIM_LOAD_TRANSPORTS") == "all" else 2]
 
 
 def publish_all(publisher, topic):
@@ -25,15 +36,20 @@ def publish_all(publisher, topic):
 
 
 @pytest.mark.feature("-", client="python")
-def test_no_acknowledged_message_is_lost_through_disconnects_and_restarts(broker):
+@pytest.mark.serve("--tls")
+@pytest.mark.parametrize("way", WANTED)
+def test_no_acknowledged_message_is_lost_through_disconnects_and_restarts(broker, way):
+    key, level = TRANSPORTS[way]
+    trusted = os.path.dirname(broker.ready["caFile"])
+    properties = PATIENT | {transport.COMPRESSION_LEVEL: level, security.TRUST_STORE_PATH: trusted}
     chance = random.Random(1)
     topic = broker.queue("q")
     stretch = MESSAGES // (CUTS + 1)
     cut_at = [cut * stretch + 1 + chance.randrange(stretch) for cut in range(CUTS)]
     received, unflagged, repeats = set(), [], 0
     with (
-        Client(broker.urls["smf"], "publisher", properties=PATIENT) as publisher,
-        Client(broker.urls["smf"], "consumer", properties=PATIENT) as consumer,
+        Client(broker.urls[key], "publisher", properties=properties) as publisher,
+        Client(broker.urls[key], "consumer", properties=properties) as consumer,
     ):
         flow = consumer.bind("q")
         stored = threading.Event()
@@ -69,4 +85,4 @@ def test_no_acknowledged_message_is_lost_through_disconnects_and_restarts(broker
         until(is_drained, lambda: f"{broker.depth('q')} are left")
     assert unflagged == []
     assert repeats > 0
-    print(f"python: {len(received)} received, through {CUTS} cuts, with {repeats} repeats")
+    print(f"python, {way}: {len(received)} received, through {CUTS} cuts, with {repeats} repeats")
