@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "protocol/text/encoding.hpp"
 #include "semp/json_reader.hpp"
 #include "sim/broker/core.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 // One broker's part of a config file.
 struct ConfigPart {
   BrokerOptions options;
-  std::string text;
+  semp::Json document;
   std::string source_name;
 };
 
@@ -28,19 +29,19 @@ ConfigPart part_of(semp::Json entry, const router::RouterOptions& like, std::str
                               .redundancy = entry.value("redundant", false)};
   entry.erase("routerName");
   entry.erase("redundant");
-  return {options, entry.dump(), fmt::format("{}: broker '{}'", source_name, options.router_name)};
+  return {options, std::move(entry), fmt::format("{}: broker '{}'", source_name, options.router_name)};
 }
 
 // The first is for the broker that loads the file.
 std::vector<ConfigPart> parts_of(std::string_view text, const router::RouterOptions& own,
                                  std::string_view source_name) {
-  std::vector<ConfigPart> parts{{{.router_name = own.name}, std::string(text), std::string(source_name)}};
   auto document = semp::read_document(text);
-  if (!document || !document->contains("brokers")) return parts;
-  const semp::Json others = (*document)["brokers"];
+  if (!document) throw Error(text::printable(fmt::format("{}: {}", source_name, document.error().description)));
+  const semp::Json others = document->value("brokers", semp::Json::array());
   if (!others.is_array()) throw Error(fmt::format("{}: brokers: expected a list, in [ ]", source_name));
   document->erase("brokers");
-  parts[0].text = document->dump();
+  std::vector<ConfigPart> parts;
+  parts.push_back({{.router_name = own.name}, *std::move(document), std::string(source_name)});
   for (const semp::Json& entry : others) {
     ConfigPart part = part_of(entry, own, source_name);
     if (std::ranges::count(parts, part.options.router_name,
@@ -52,8 +53,8 @@ std::vector<ConfigPart> parts_of(std::string_view text, const router::RouterOpti
 }
 
 // Inside a step.
-void load_part(detail::Core& core, const ConfigPart& part) {
-  const auto loaded = core.semp.load_config(part.text, part.source_name);
+void load_part(detail::Core& core, ConfigPart part) {
+  const auto loaded = core.semp.load_document(std::move(part.document), part.source_name);
   if (!loaded) throw Error(loaded.error().message);
 }
 
@@ -72,7 +73,7 @@ void try_on_stand_in(const ConfigPart& part, detail::Core* real, std::string_vie
 }  // namespace
 
 void Broker::load_config_text(std::string_view text, std::string_view source_name) {
-  const auto parts = parts_of(text, core_->router.options, source_name);
+  auto parts = parts_of(text, core_->router.options, source_name);
   const auto known = broker_names();
   const auto is_known = [&](const ConfigPart& part) { return std::ranges::count(known, part.options.router_name) > 0; };
   // Each broker takes its own part wholly or not at all. With several, every part is tried first.
@@ -86,7 +87,7 @@ void Broker::load_config_text(std::string_view text, std::string_view source_nam
     cores.push_back((is_known(part) ? broker(part.options.router_name) : add_broker(part.options)).core_.get());
   // One step, so that no bridge tries to connect before its far side is there.
   core_->step([&] {
-    for (std::size_t index = 0; index < parts.size(); ++index) load_part(*cores[index], parts[index]);
+    for (std::size_t index = 0; index < parts.size(); ++index) load_part(*cores[index], std::move(parts[index]));
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 namespace smfsim {
@@ -43,6 +44,13 @@ const Members& members_for(const services::Door& door) {
 std::string Urls::* detail::url_member(const services::Door& door) { return members_for(door).url; }
 
 std::uint16_t Ports::* detail::port_member(const services::Door& door) { return members_for(door).port; }
+
+nlohmann::ordered_json detail::json_of(const Urls& urls, const Urls& mate_urls) {
+  nlohmann::ordered_json json{{"urls", nlohmann::ordered_json::object()}};
+  for (const auto& [name, url] : urls.by_name()) json["urls"][name] = url;
+  for (const auto& [name, url] : mate_urls.by_name()) json["mateUrls"][name] = url;
+  return json;
+}
 
 std::vector<std::pair<std::string, std::string>> Urls::by_name() const {
   std::vector<std::pair<std::string, std::string>> named;

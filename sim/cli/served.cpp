@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "protocol/event/words.hpp"
+#include "sim/broker/core.hpp"
 #include "sim/broker/urls.hpp"
 #include "sim/cli/support.hpp"
 #include "sim/platform/system.hpp"
@@ -56,6 +57,15 @@ Ports configured_ports(Broker& broker) {
   return ports;
 }
 
+// Under `explore`, a test may have started a broker of its own instead.
+bool has_been_used(const Broker& broker) {
+  detail::Core& core = detail::Access::core_of(broker);
+  return core.read([&] {
+    const router::Router& router = core.router;
+    return router.last_ids.client > 0 || router.last_ids.message > 0 || router.journal.requests_refused() > 0;
+  });
+}
+
 // What fails --strict.
 std::vector<std::string> offences_of(const Broker& broker) {
   std::vector<std::string> offences;
@@ -83,9 +93,7 @@ Ports ports_beside(Broker& broker, Broker& first) {
 }
 
 Json json_of(const Served::Addresses& addresses) {
-  Json json;
-  for (const auto& [name, url] : addresses.urls.by_name()) json["urls"][name] = url;
-  for (const auto& [name, url] : addresses.mate_urls.by_name()) json["mateUrls"][name] = url;
+  Json json = detail::json_of(addresses.urls, addresses.mate_urls);
   if (!addresses.urls.ca_file.empty()) json["caFile"] = addresses.urls.ca_file.string();
   return json;
 }
@@ -164,7 +172,7 @@ std::vector<std::string> Served::environment() const {
 }
 
 Served::Ending Served::finish(int status) {
-  std::string verdict = findings(status != 0);
+  std::string verdict = findings(status != 0 && (!trial_ || has_been_used(*broker_)));
   const auto offences = strict_ ? offences_of(*broker_) : std::vector<std::string>();
   for (const auto& offence : offences) verdict += note_line("--strict: " + offence);
   bool failed = !offences.empty();

@@ -48,6 +48,9 @@ class Handshake final : public Connection {
  private:
   void on_start() override {
     set_deadline(handshake_limit);
+    bool asks = true;
+    if (const auto& ask = link().listener->asks_for_certificate) host().stepper.step([&] { asks = ask(); });
+    if (!asks) SSL_set_verify(tls_->ssl(), SSL_VERIFY_NONE, nullptr);
     tls_->handshake(true, while_open([this](ErrorCode error) {
                       if (error && !is_departure(error) && link().listener->on_tls_failure) {
                         host().stepper.step([&] { link().listener->on_tls_failure(link().peer, error.message()); });

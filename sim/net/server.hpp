@@ -31,6 +31,7 @@ struct Listener {
   std::uint16_t port = 0;  // 0 takes a free one.
   bool tls = false;
   std::function<void(const router::Peer&, const std::string& reason)> on_tls_failure;  // Called inside a step.
+  std::function<bool()> asks_for_certificate;  // Likewise, before each handshake. With none, it always does.
 
   Framing framing = Framing::plain;
   std::vector<std::string> subprotocols;  // A WebSocket is given the first of these that it offers.

@@ -1,4 +1,4 @@
-const { assert, scenario, shows } = require('./harness');
+const { assert, browser, scenario, shows } = require('./harness');
 
 scenario('the login refuses a wrong password and a lesser user, lasts over a reload, and ends', async (given) => {
   const { broker, tab, page } = given;
@@ -35,3 +35,22 @@ scenario('looking raises no event, meets no fault and uses only the two APIs', a
   assert.deepEqual((await broker.faults()).map(({ seen }) => seen), [0]);
   assert.deepEqual(tab.requests.filter(({ pathname }) => !/^\/(console|SEMP\/v2|sim\/v1)\//.test(pathname)), []);
 });
+
+scenario('a browser with no certificate can open a WebSocket over TLS', async ({ broker, cleanUp }) => {
+  const context = await (await browser()).newContext({ ignoreHTTPSErrors: true });
+  cleanUp(() => context.close());
+  const page = await context.newPage();
+  const opens = (url, protocol) => page.evaluate(([to, name]) => new Promise((resolve) => {
+    Object.assign(new WebSocket(to, name), { onopen: () => resolve(true), onerror: () => resolve(false) });
+  }), [url, protocol]);
+  assert.ok(await opens(broker.url('wss'), 'smf.solacesystems.com'));
+  assert.ok(await opens(broker.url('mqttwss'), 'mqtt'));
+
+  await broker.semp('PATCH', '/SEMP/v2/config/msgVpns/default', { authenticationClientCertEnabled: true,
+    serviceWebAuthenticationClientCertRequest: 'never' });
+  assert.ok(await opens(broker.url('wss'), 'smf.solacesystems.com'));
+  assert.ok(!(await opens(broker.url('mqttwss'), 'mqtt')));
+  await broker.semp('PATCH', '/SEMP/v2/config/msgVpns/default', { authenticationClientCertEnabled: false,
+    serviceWebAuthenticationClientCertRequest: 'always' });
+  assert.ok(!(await opens(broker.url('wss'), 'smf.solacesystems.com')));
+}, ['--tls']);

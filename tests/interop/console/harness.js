@@ -233,5 +233,5 @@ const addVpn = (broker, msgVpnName) =>
   broker.semp('POST', '/SEMP/v2/config/msgVpns', { msgVpnName, enabled: true, maxMsgSpoolUsage: 10 });
 
 module.exports = {
-  addVpn, assert, closeBrowser, configFile, fill, lists, PERSISTENT, press, relayTo, scenario, shows, until,
+  addVpn, assert, browser, closeBrowser, configFile, fill, lists, PERSISTENT, press, relayTo, scenario, shows, until,
 };
