@@ -1,5 +1,6 @@
 """Measures smfsim and its peers in turn, on loopback, and prints a table of medians. Run it through scripts/bench."""
 
+import http.client
 import json
 import resource
 import socket
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from figures import HEADING, row, update_manual
 
-BUILD, PEERS = Path(sys.argv[1]), Path(sys.argv[2])
+BUILD, PEERS, PROGRAM, RELEASED = map(Path, sys.argv[1:5])
 LOAD = BUILD / "bench_load"
 RUNS = 5
 
@@ -48,10 +49,10 @@ def says_ready(process):
     return process.stdout.readline() == b"ready\n"
 
 
-def smfsim(folder, *options):
+def smfsim(folder, *options, program=PROGRAM):
     ready = folder / "ready.json"
     ready.unlink(missing_ok=True)
-    command = [BUILD / "smfsim", "serve", "--ephemeral", "--ready-file", ready, *options]
+    command = [program, "serve", "--ephemeral", "--ready-file", ready, *options]
     return running(command, lambda _: ready.exists())
 
 
@@ -85,8 +86,8 @@ def start_up(folder):
         return in_turn(*(lambda server=server: sample(server(), figure) for server in servers), runs=31)
 
     times = both("time")
-    row("Process start to ready", *times, "ms", "≤ 1", "mosquitto")
-    row("Idle memory", *both("memory"), "MiB", "≤ 1", "mosquitto")
+    row("Process start to ready", *times, "ms", "≤ 0.7", "mosquitto")
+    row("Idle memory", *both("memory"), "MiB", "≤ 0.8", "mosquitto")
     return times[1]
 
 
@@ -102,9 +103,9 @@ def traffic(folder):
         stack.enter_context(mosquitto(folder, mqtt))
         stack.enter_context(smfsim(folder, "--queue", "bench"))
         smf, our_mqtt = smfsim_port(folder, "smf"), smfsim_port(folder, "mqtt")
-        for count in (1, 10):
+        for count, target in ((1, "≥ 2"), (10, "≥ 2.5")):
             rates = in_turn(load("smf", smf, count), load("nats", nats, count))
-            row(f"Direct SMF, 1 to {count}", *rates, "k/s", "≥ 1.5", "nats-server")
+            row(f"Direct SMF, 1 to {count}", *rates, "k/s", target, "nats-server")
         rates = in_turn(load("smf-guaranteed", smf), load("mqtt1", mqtt))
         row("Guaranteed SMF, both acks", *rates, "k/s", "≥ 10", "mosquitto QoS 1")
         for qos in (0, 1):
@@ -124,6 +125,32 @@ def idle_connections(folder):
             row("Each of 10,000 idle connections", (resident_kib(broker) - before) / count, None, "KiB", "≤ 16")
 
 
+def many_queues(folder):
+    count = 10_000
+    switches = {"permission": "consume", "ingressEnabled": True, "egressEnabled": True}
+    queues = [
+        {"queueName": f"queue-{n}", **switches, "subscriptions": [{"subscriptionTopic": f"orders/{n}/>"}]}
+        for n in range(count)
+    ]
+    config = folder / "queues.json"
+    config.write_text(json.dumps({"msgVpns": [{"msgVpnName": "default", "queues": queues}]}))
+    resets = {PROGRAM: [], RELEASED: []}
+
+    def load_and_reset(program):
+        with smfsim(folder, "--scale", str(count), "--config", config, program=program) as (_, seconds):
+            control = http.client.HTTPConnection("127.0.0.1", smfsim_port(folder, "semp"))
+            start = time.perf_counter()
+            control.request("POST", "/sim/v1/reset", headers={"Authorization": "Basic YWRtaW46YWRtaW4="})
+            if control.getresponse().status != 200:
+                sys.exit(f"{program} did not reset")
+            resets[program].append((time.perf_counter() - start) * 1000)
+            return seconds * 1000
+
+    loads = in_turn(lambda: load_and_reset(PROGRAM), lambda: load_and_reset(RELEASED))
+    row("Loading 10,000 queues", *loads, "ms", "≤ 0.2", "the last release")
+    row("Resetting to them", *map(statistics.median, resets.values()), "ms", "≤ 0.2", "the last release")
+
+
 def benchmark_results():
     report = json.loads(subprocess.check_output([BUILD / "bench", "--benchmark_format=json"]))
     results = {each["name"].partition("/iterations")[0]: each for each in report["benchmarks"]}
@@ -140,9 +167,17 @@ def inner_loops(mosquitto_start_ms):
 
     times = {name: median(name, "cpu_time") for name in runs[0]}
     life_us = times["broker_life"] / 1000
-    row("In-process broker, queue and message", life_us, mosquitto_start_ms * 1000, "µs", "≤ 0.01", "mosquitto's start")
+    row(
+        "In-process broker, queue and message",
+        life_us,
+        mosquitto_start_ms * 1000,
+        "µs",
+        "≤ 0.0025",
+        "mosquitto's start",
+    )
     for what, name, bound in [
-        ("Routing among 1,000,000 subscriptions", "routing", "≤ 3"),
+        ("Routing a recent topic among 1,000,000 subscriptions", "routing/known", "≤ 2"),
+        ("Routing a new topic among 1,000,000 subscriptions", "routing/new", "≤ 2"),
         ("Store, deliver and ack with 1,000,000 spooled", "deliver_and_ack", "≤ 2"),
         ("Store and expire with 1,000,000 spooled", "expiry", "≤ 2"),
     ]:
@@ -162,6 +197,7 @@ with tempfile.TemporaryDirectory() as scratch:
     mosquitto_start = start_up(Path(scratch))
     traffic(Path(scratch))
     idle_connections(Path(scratch))
+    many_queues(Path(scratch))
     inner_loops(mosquitto_start)
 if "--update" in sys.argv:
     update_manual()

@@ -28,8 +28,8 @@ void broker_life(benchmark::State& state) {
 }
 BENCHMARK(broker_life);
 
-// Topics are spread over all the subscriptions, and each matches one.
-void routing(benchmark::State& state) {
+// Topics are spread over all the subscriptions, and each matches one. Without `remembers`, each is as if it were new.
+void routing(benchmark::State& state, bool remembers) {
   const std::int64_t size = state.range(0);
   router::World world;
   router::StockRouter router{world};
@@ -46,12 +46,15 @@ void routing(benchmark::State& state) {
   }
   std::vector<router::Route> routes;
   for (std::size_t next = 0; [[maybe_unused]] auto pass : state) {
+    const std::string& name = topics[next++ % topics.size()];
     routes.clear();
-    vpn.routes.subscriptions.match(topics[next++ % topics.size()], routes);
-    if (routes.size() != 1) return state.SkipWithError("not one match");
+    if (!remembers) vpn.routes.subscriptions.match(name, routes);
+    if ((remembers ? vpn.routes.recent.match(name).size() : routes.size()) != 1)
+      return state.SkipWithError("not one match");
   }
 }
-BENCHMARK(routing)->Arg(1000)->Arg(1'000'000);
+BENCHMARK_CAPTURE(routing, known, true)->Arg(1000)->Arg(1'000'000);
+BENCHMARK_CAPTURE(routing, new, false)->Arg(1000)->Arg(1'000'000);
 
 struct Backlog {
   // One message a millisecond, so that one expires each millisecond too.
