@@ -1,13 +1,12 @@
 # How source files are compiled. Most of a file's cost is its headers, so the presets `release`, `asan` and `tsan` compile
 # each folder as one unit. File-local names must then differ within a folder.
 
-# These do no work for each network message. Small code is quicker to compile and to start, and takes less memory.
-set(smfsim_folders_optimised_for_size semp sim/services/semp sim/services/control sim/services/harness sim/router/admin
-                                      sim/net sim/broker sim/cli sim/cli/conform)
-set(smfsim_size_options -Os)
+# These do no work for each message or each object. Small code is quicker to compile and to start, and takes less memory.
+set(smfsim_folders_optimised_for_size sim/services/control sim/services/harness sim/router/admin
+                                      sim/net sim/cli sim/cli/conform)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  # The linker may give every layer these folders' std::string code, whose `rep movsb` is slow for short strings.
-  list(APPEND smfsim_size_options -mstringop-strategy=libcall)
+  # Otherwise g++ clears and copies small structs with `rep stos` and `rep movs`, which are slow to start.
+  add_compile_options($<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-mstringop-strategy=libcall>)
 endif()
 
 # Inside another project, each of these is one unit. `scripts/lint units` checks that their names allow it.
@@ -31,7 +30,7 @@ function(smfsim_group_units target)
       if(CMAKE_UNITY_BUILD)
         set(source ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${unit}_cxx.cxx)
       endif()
-      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${smfsim_size_options}>")
+      set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-Os>")
     endif()
   endforeach()
 endfunction()

@@ -16,13 +16,19 @@
 namespace smfsim::semp {
 namespace {
 
-// The children that hold configuration, those that others refer to first.
-std::vector<const Resource*> configurable_children(const Resource& resource) {
-  auto children = resource.children();
-  std::erase_if(children, [](const Resource* child) { return !child->has(Has::post | Has::patch); });
+bool is_configurable(const Resource* resource) { return resource != nullptr && resource->has(Has::post | Has::patch); }
+
+// Those that others refer to come first.
+void put_in_order(std::vector<const Resource*>& children) {
   std::ranges::sort(children, {}, [](const Resource* child) {
     return std::pair(!child->segment().ends_with("Profiles"), child->segment());
   });
+}
+
+std::vector<const Resource*> configurable_children(const Resource& resource) {
+  auto children = resource.children();
+  std::erase_if(children, [](const Resource* child) { return !is_configurable(child); });
+  put_in_order(children);
   return children;
 }
 
@@ -111,23 +117,28 @@ class Loader {
   Status load_object(const Path& object, const Json& given, const std::string& place) {
     if (!given.is_object()) return at(place, {Code::invalid_parameter, "expected an object, in { }"});
     Json attributes = Json::object();
+    std::vector<const Resource*> children;
     for (const auto& [name, value] : given.get_ref<const Json::object_t&>()) {
-      const Resource* child = object.resource->child(name);
-      if (child == nullptr || !child->has(Has::post | Has::patch)) attributes[name] = value;
+      const Resource* child = object.resource->type().find(name) == nullptr ? object.resource->child(name) : nullptr;
+      if (is_configurable(child)) {
+        children.push_back(child);
+      } else {
+        attributes[name] = value;
+      }
     }
+    put_in_order(children);
     if (object.keys.empty()) {
       if (auto taken = take_backup_header(attributes); !taken) return taken;
     }
     decrypt(object.resource->type(), attributes, place);
-    if (warn_ && has_described_rules(object.route())) to_check_.emplace_back(object, place);
+    if (warn_ && may_break_described_rules(object.route(), attributes)) to_check_.emplace_back(object, place);
     // A link's addresses can be added only while it is disabled.
     const bool enable_last = object.route() == "dmrClusters/links" && attributes.value("enabled", Json()) == true;
     if (enable_last) attributes["enabled"] = false;
     if (auto written = write(object, std::move(attributes)); !written) return at(place, written.error());
 
-    for (const Resource* child : configurable_children(*object.resource)) {
+    for (const Resource* child : children) {
       const auto found = given.find(child->segment());
-      if (found == given.end()) continue;
       const auto inner = fmt::format("{}{}{}", place, place.empty() ? "" : ".", child->segment());
       auto loaded = child->shape == Shape::single ? load_object(object.child(*child), *found, inner)
                                                   : load_collection(object.child(*child), *found, inner);
@@ -137,13 +148,13 @@ class Loader {
   }
 
   Status write(const Path& object, Json attributes) {
-    if (!editor_.store.read(object).is_null()) {
+    if (editor_.store.exists(object)) {
       // Such as a subscription, which cannot be changed, but which an earlier file may have listed too.
       const bool is_as_wanted =
           !object.resource->has(Has::patch) && has_all(read_object(editor_.store, object), attributes);
       return is_as_wanted ? Status() : editor_.patch(object, std::move(attributes));
     }
-    const auto created = editor_.post(object.with_key({}), std::move(attributes));
+    const auto created = editor_.post(object, std::move(attributes));
     return created ? Status() : created.error();
   }
 
@@ -162,7 +173,7 @@ class Loader {
       if (!seen.insert(*key).second) return at(inner, {Code::already_exists, "listed twice"});
       const Path object = collection.with_key(*key);
       // A dump of a real broker lists these, and they cannot be changed.
-      if (is_brokers_own(object) && !editor_.store.read(object).is_null()) continue;
+      if (is_brokers_own(object) && editor_.store.exists(object)) continue;
       if (auto loaded = load_object(object, item, inner); !loaded) return loaded;
     }
     return {};

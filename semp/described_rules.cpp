@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <span>
 
 #include "semp/forms.hpp"
 #include "semp/objects.hpp"
@@ -54,7 +56,9 @@ Status target_can_be_evaluated(const Proposal& at) {
   return at.text_of(at.other) == "none" ? Status() : has_form<forms::substitutions>(at);
 }
 
+// A VPN may be its own alias [vendor test].
 Status aliases_make_no_circle(const Proposal& at) {
+  if (at.text_of("alias") == at.object.name()) return {};
   std::set<std::string> passed;
   for (auto name = at.text_of("alias"); !name.empty() && passed.insert(name).second;) {
     if (name == at.object.name()) return at.not_allowed("the aliases would form a circle");
@@ -94,8 +98,6 @@ struct DescribedRule {
   std::string_view attribute;
   Status (*check)(const Proposal&);
   std::string_view other;  // A second attribute that the rule reads.
-
-  bool covers(std::string_view route) const { return std::ranges::count(split(routes, ' '), route) > 0; }
 };
 
 constexpr auto described_rules = std::to_array<DescribedRule>({
@@ -152,6 +154,18 @@ constexpr auto described_rules = std::to_array<DescribedRule>({
     {"msgVpns/distributedCaches", "scheduledDeleteMsgDayList", both_or_neither_is_empty, "scheduledDeleteMsgTimeList"},
 });
 
+std::span<const DescribedRule* const> rules_for(std::string_view route) {
+  static const auto by_route = [] {
+    std::map<std::string_view, std::vector<const DescribedRule*>> all;
+    for (const auto& rule : described_rules) {
+      for (const auto each : split(rule.routes, ' ')) all[each].push_back(&rule);
+    }
+    return all;
+  }();
+  const auto found = by_route.find(route);
+  return found == by_route.end() ? std::span<const DescribedRule* const>() : found->second;
+}
+
 std::size_t services_on_port(const Json& object, const Json& port) {
   return std::ranges::count_if(object.get_ref<const Json::object_t&>(), [&](const auto& member) {
     return member.first.ends_with("ListenPort") && member.second == port;
@@ -175,29 +189,30 @@ Status port_is_unique(const Proposal& at) {
 
 }  // namespace
 
-bool has_described_rules(std::string_view route) {
-  static const auto routes = [] {
-    std::set<std::string_view> all;
-    for (const auto& rule : described_rules) {
-      for (const auto each : split(rule.routes, ' ')) all.insert(each);
-    }
-    return all;
-  }();
-  return routes.contains(route);
+bool may_break_described_rules(std::string_view route, const Json& attributes) {
+  const auto rules = rules_for(route);
+  const auto is_read = [&](const auto& member) {
+    const std::string_view name = member.first;
+    return name.ends_with("ListenPort") || std::ranges::any_of(rules, [&](const DescribedRule* rule) {
+             return rule->attribute == name || rule->other == name;
+           });
+  };
+  return !rules.empty() && std::ranges::any_of(attributes.get_ref<const Json::object_t&>(), is_read);
 }
 
 std::vector<Error> broken_described_rules(Store& store, const Path& object, const Json& current, const Json& next) {
   std::vector<Error> broken;
-  if (!has_described_rules(object.route())) return broken;
+  const auto rules = rules_for(object.route());
+  if (rules.empty()) return broken;
   const auto changes = [&](std::string_view name) {
     return next.contains(name) && (!current.contains(name) || current.at(name) != next.at(name));
   };
   const auto note = [&](const Status& status) {
     if (!status) broken.push_back(status.error());
   };
-  for (const auto& rule : described_rules) {
-    if ((changes(rule.attribute) || changes(rule.other)) && rule.covers(object.route()))
-      note(rule.check({store, object, next, rule.attribute, rule.other}));
+  for (const DescribedRule* rule : rules) {
+    if (changes(rule->attribute) || changes(rule->other))
+      note(rule->check({store, object, next, rule->attribute, rule->other}));
   }
   for (const auto& [name, value] : next.get_ref<const Json::object_t&>()) {
     if (name.ends_with("ListenPort") && value != 0 && changes(name)) note(port_is_unique({store, object, next, name}));

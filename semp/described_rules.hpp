@@ -9,7 +9,8 @@
 // breaks one is documented; the codes and wordings are guesses.
 namespace smfsim::semp {
 
-bool has_described_rules(std::string_view route);
+// Whether any rule reads one of these attributes. Defaults break none.
+bool may_break_described_rules(std::string_view route, const Json& attributes);
 
 // The rules that `next` breaks. `current` is null for a new object. A rule is passed over if none of its attributes
 // changes, so an object that a config file left in breach can still be written back.

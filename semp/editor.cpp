@@ -36,6 +36,10 @@ class Edit {
         type_(path_.resource->type()),
         body_(std::move(body)) {}
 
+  Edit(const Edit&) = delete;
+  Edit& operator=(const Edit&) = delete;
+  ~Edit() { next_.clear(); }  // In half the time that its own destructor takes.
+
   Result<Path> run() {
     using Step = Status (Edit::*)();
     for (const Step step : {&Edit::decrypt, &Edit::check_attributes, &Edit::identify, &Edit::find_current,
@@ -198,7 +202,7 @@ class Edit {
     // The broker's own objects cannot change, but can be written back. For others, a write makes a service try again.
     const bool may_be_own = path_.resource->shape == Shape::collection && path_.name().starts_with('#');
     if (may_be_own && next_ == current_) return {};
-    Json paused = next_;
+    Json paused;
     for (const auto& attribute : type_.attributes()) {
       if (attribute.rule().enablers.size == 0 || current_.is_null()) continue;
       if (value_in(current_, *attribute.name) == value_in(next_, *attribute.name)) continue;
@@ -207,10 +211,11 @@ class Edit {
         if (attribute.is(Is::fixed_while_enabled) && !editor_.from_file) {
           return problem(Code::not_allowed, *attribute.name, fmt::format("Not Allowed: {} must be false", enabler));
         }
+        if (paused.is_null()) paused = next_;
         paused[enabler] = false;
       }
     }
-    if (paused == next_) return editor_.store.write(path_, next_);
+    if (paused.is_null()) return editor_.store.write(path_, next_);
     if (auto written = editor_.store.write(path_, paused); !written) return written;
     auto resumed = editor_.store.write(path_, next_);
     if (resumed) return resumed;

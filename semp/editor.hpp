@@ -17,7 +17,7 @@ struct Editor {
   // The described rules are left to its loader.
   bool from_file = false;
 
-  // Returns the path of the new object.
+  // Returns the path of the new object. `collection` may have its key already.
   Result<Path> post(const Path& collection, Json body) const;
   Status put(const Path& object, Json body) const;
   Status patch(const Path& object, Json body) const;

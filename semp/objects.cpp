@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace smfsim::semp {
 namespace {
@@ -21,6 +23,18 @@ void fill_defaults(Store& store, const Type& type, Json& object) {
     if (object.contains(*attribute.name)) continue;
     if (auto value = default_of(store, attribute); !value.is_null()) object[*attribute.name] = std::move(value);
   }
+}
+
+// The same as comparing with default_of(), which would have to build a text or an object.
+bool is_default(Store& store, const Attribute& attribute, const Json& value) {
+  if (const Type* nested = attribute.nested(); nested != nullptr && value.is_object()) {
+    const auto has_default = [](const Attribute& member) { return member.is(Is::defaulted | Is::platform_defaulted); };
+    return std::cmp_equal(value.size(), std::ranges::count_if(nested->attributes(), has_default)) &&
+           without_defaults(store, *nested, value).empty();
+  }
+  if (value.is_string() && attribute.is(Is::defaulted) && attribute.rule().kind == Kind::string)
+    return value.get_ref<const std::string&>() == *attribute.rule().default_text;
+  return value == default_of(store, attribute);
 }
 
 char lower_case(char letter) { return static_cast<char>(std::tolower(static_cast<unsigned char>(letter))); }
@@ -48,18 +62,27 @@ Json default_of(Store& store, const Attribute& attribute) {
 }
 
 Json defaults_of(Store& store, const Type& type) {
-  Json object = Json::object();
-  fill_defaults(store, type, object);
+  Json::object_t object;
+  for (const auto& attribute : type.attributes()) {
+    if (auto value = default_of(store, attribute); !value.is_null())
+      object.emplace_hint(object.end(), *attribute.name, std::move(value));
+  }
   return object;
 }
 
-Json without_defaults(Store& store, const Type& type, Json attributes) {
-  for (const auto& attribute : type.attributes()) {
-    const auto found = attributes.find(*attribute.name);
-    if (found == attributes.end()) continue;
-    if (attribute.is(Is::identifying) || *found == default_of(store, attribute)) attributes.erase(found);
+Json without_defaults(Store& store, const Type& type, const Json& attributes) {
+  Json rest = Json::object();
+  // Both are sorted by name.
+  auto known = type.attributes().begin();
+  const auto end = type.attributes().end();
+  for (const auto& [name, value] : attributes.get_ref<const Json::object_t&>()) {
+    int order = 1;
+    while (known != end && (order = (*known->name).compare(name)) < 0) ++known;
+    const Attribute* attribute = order == 0 ? &*known++ : nullptr;
+    if (attribute == nullptr || !(attribute->is(Is::identifying) || is_default(store, *attribute, value)))
+      rest[name] = value;
   }
-  return attributes;
+  return rest;
 }
 
 Json identity_of(const Path& path) {
@@ -101,8 +124,10 @@ Status require_object(Store& store, const Path& object) {
 // delivery point. Other methods and objects follow those.
 Status require_parents(Store& store, const Path& object, std::string_view method) {
   std::optional<Path> missing;
-  for (Path at = object; at.keys.size() > 1 && store.read(at.parent()).is_null(); at = at.parent()) {
-    missing = at.parent();
+  for (const Path* at = &object; at->keys.size() > 1; at = &*missing) {
+    Path parent = at->parent();
+    if (store.exists(parent)) break;
+    missing = std::move(parent);
   }
   if (!missing) return {};
   const auto collection = object.route().substr(0, object.route().find('/', std::string_view("msgVpns/").size()));

@@ -13,7 +13,7 @@ Json default_of(Store& store, const Attribute& attribute);
 Json defaults_of(Store& store, const Type& type);
 
 // Drops the identifying attributes and those at their default.
-Json without_defaults(Store& store, const Type& type, Json attributes);
+Json without_defaults(Store& store, const Type& type, const Json& attributes);
 
 // The object with its keys and defaults filled in, or null. It may hold attributes that the path's API lacks.
 Json read_object(Store& store, const Path& object);

@@ -25,42 +25,6 @@ constexpr auto former_names = std::to_array<std::pair<std::string_view, Id>>({
 constexpr std::array<std::string_view, 5> severity_names{"CRITICAL", "ERROR", "WARNING", "NOTICE", "INFO"};
 constexpr std::array<std::string_view, 4> scope_names{"SYSTEM", "VPN", "CLIENT", "SUB"};
 
-// Calls `visit(literal, field)` for each field and the text before it, and returns the text after the last.
-template <class Visit>
-std::string_view for_each_field(std::string_view text, Visit visit) {
-  for (auto open = text.find('{'); open != std::string_view::npos; open = text.find('{')) {
-    const auto close = text.find('}', open);
-    visit(text.substr(0, open), text.substr(open + 1, close - open - 1));
-    text.remove_prefix(close + 1);
-  }
-  return text;
-}
-
-// A long event has some seventy fields. Each gets a one-byte mark, so that finding it is mostly one memchr.
-class FieldFinder {
- public:
-  explicit FieldFinder(const Fields& fields) : fields_(fields), marks_(fields.size(), '\0') {
-    std::ranges::transform(fields, marks_.begin(), mark_of, &Fields::value_type::first);
-  }
-
-  [[nodiscard]] const std::string* find(std::string_view name) const {
-    const std::string_view marks = marks_;
-    const char mark = mark_of(name);
-    for (auto at = marks.find(mark); at != std::string_view::npos; at = marks.find(mark, at + 1)) {
-      if (fields_[at].first == name) return &fields_[at].second;
-    }
-    return nullptr;
-  }
-
- private:
-  static char mark_of(std::string_view name) {
-    return static_cast<char>(name.empty() ? 0 : (name.size() * 31) + name.front() + (name[name.size() / 2] << 2U));
-  }
-
-  const Fields& fields_;
-  std::string marks_;
-};
-
 }  // namespace
 
 std::span<const Spec> all_specs() { return specs; }
@@ -76,38 +40,6 @@ const Spec* find_spec(std::string_view name) {
   }();
   const auto found = by_name.find(name);
   return found == by_name.end() ? nullptr : found->second;
-}
-
-std::string render(const Spec& spec, const Fields& fields) {
-  std::string out;
-  out.reserve(spec.text.size());
-  const FieldFinder finder(fields);
-  bool in_statistics = false;
-  const auto rest = for_each_field(spec.text, [&](std::string_view literal, std::string_view name) {
-    // The groups run from these words to the first named value, such as "), SslVersion(".
-    constexpr std::string_view opening = "final statistics";
-    if (literal.size() >= opening.size() && literal.find(opening) != std::string_view::npos) {
-      in_statistics = true;
-    } else if (literal.starts_with("), ") && literal.ends_with('(')) {
-      in_statistics = false;
-    }
-    out += literal;
-    if (const auto* value = finder.find(name)) {
-      out += *value;
-    } else if (in_statistics) {
-      out += name.starts_with("compressionRatio") ? "0.00" : "0";
-    }
-  });
-  return out += rest;
-}
-
-std::vector<std::string_view> missing_fields(const Spec& spec, const Fields& fields) {
-  const FieldFinder finder(fields);
-  std::vector<std::string_view> missing;
-  for_each_field(spec.text, [&](std::string_view, std::string_view name) {
-    if (finder.find(name) == nullptr && std::ranges::count(missing, name) == 0) missing.push_back(name);
-  });
-  return missing;
 }
 
 std::string_view name_of(Severity severity) { return severity_names.at(static_cast<std::size_t>(severity)); }

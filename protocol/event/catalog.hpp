@@ -46,12 +46,6 @@ const Spec* find_spec(std::string_view name);
 
 using Fields = std::vector<std::pair<std::string_view, std::string>>;
 
-// A field that is not given is 0 inside a group of statistics, and empty elsewhere.
-std::string render(const Spec& spec, const Fields& fields);
-
-// The fields of the text that are not given, once each and in order. With no fields: all that the text has.
-std::vector<std::string_view> missing_fields(const Spec& spec, const Fields& fields);
-
 // As in topics: "WARNING", "CLIENT", "SUB".
 std::string_view name_of(Severity severity);
 std::string_view name_of(Scope scope);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "protocol/event/catalog.hpp"
+#include "protocol/event/rendering.hpp"
 #include "protocol/event/time.hpp"
 
 namespace smfsim::event {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <boost/endian/conversion.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -49,14 +50,16 @@ class Reader {
 
   std::string_view take(std::uint64_t size) {
     if (size > rest_.size()) return fail();
-    const auto taken = rest_.substr(0, size);
+    const std::string_view taken(rest_.begin(), rest_.begin() + size);
     rest_.remove_prefix(size);
     return taken;
   }
   // Inlined, a size that is a constant makes this a few instructions.
   [[gnu::always_inline]] std::uint64_t number(std::size_t size) {
     if (size > rest_.size()) return fail(), 0;
-    const std::uint64_t value = read_number({rest_.begin(), rest_.begin() + size});
+    const std::uint64_t value = size == 4
+                                    ? boost::endian::load_big_u32(reinterpret_cast<const unsigned char*>(rest_.data()))
+                                    : read_number({rest_.begin(), rest_.begin() + size});
     rest_.remove_prefix(size);
     return value;
   }

@@ -1,14 +1,12 @@
 #include "protocol/smf/frame.hpp"
 
 #include <fmt/format.h>
-#include <boost/endian/conversion.hpp>
 
 #include "protocol/text/encoding.hpp"
 
 namespace smfsim::smf {
 namespace {
 
-constexpr unsigned version = 3;
 constexpr unsigned lightweight_flag = 0x20;
 
 [[gnu::always_inline]] inline Header read_header(Reader& reader) {
@@ -29,6 +27,19 @@ bool are_well_formed(std::string_view parameters) {
   return !reader.failed();
 }
 
+[[gnu::cold, gnu::noinline]] Malformed not_smf(std::string_view bytes) {
+  if (bytes.starts_with("AMQP")) return {"it is AMQP, which has a port of its own"};
+  return {fmt::format("not an SMF version 3 frame: it starts with {}", text::to_hex(bytes.substr(0, 12)))};
+}
+
+[[gnu::cold, gnu::noinline]] Malformed wrong_lengths(std::uint64_t header, std::uint64_t total) {
+  if (header < fixed_header_bytes || header > total)
+    return {fmt::format("header length {} does not fit a frame of {} bytes", header, total)};
+  if (header > max_header_bytes)
+    return {fmt::format("header length {} is over the limit of {}", header, max_header_bytes)};
+  return {fmt::format("frame length {} is over the limit of {}", total, max_frame_bytes)};
+}
+
 void append_id_and_length(std::string& out, ParameterId id, std::size_t value_size) {
   const auto number = static_cast<unsigned>(id);
   if ((number & lightweight_flag) != 0) {
@@ -37,10 +48,6 @@ void append_id_and_length(std::string& out, ParameterId id, std::size_t value_si
     out += static_cast<char>(number);
     append_short_or_long_length(out, value_size);
   }
-}
-
-void overwrite_length(std::string& out, std::size_t at, std::size_t length) {
-  boost::endian::store_big_u32(reinterpret_cast<unsigned char*>(&out[at]), static_cast<std::uint32_t>(length));
 }
 
 }  // namespace
@@ -95,15 +102,9 @@ void append_text_parameter(std::string& out, ParameterId id, std::string_view te
 }
 
 FrameWriter::FrameWriter(std::string& out, const Header& header) : out_(&out), start_(out.size()) {
-  const unsigned flags = (header.discard_indication ? 0x80U : 0U) | (header.eliding_eligible ? 0x40U : 0U) |
-                         (header.deliver_to_one ? 0x20U : 0U) | (header.guaranteed ? 0x10U : 0U) |
-                         (header.dmq_eligible ? 0x08U : 0U);
-  constexpr std::array<char, fixed_header_bytes> blank{};
-  char* bytes = &out.append(blank.data(), blank.size())[start_];
-  bytes[0] = static_cast<char>(flags | version);
-  bytes[1] = static_cast<char>(header.protocol);
-  bytes[2] = static_cast<char>(header.class_of_service << 4U);
-  bytes[3] = static_cast<char>(header.hops);
+  std::array<char, fixed_header_bytes> bytes{};
+  write_header_start(bytes.data(), header);
+  out.append(bytes.data(), bytes.size());
 }
 
 void FrameWriter::finish(std::string_view body) {
@@ -112,13 +113,12 @@ void FrameWriter::finish(std::string_view body) {
 }
 
 void FrameWriter::finish_before(std::size_t body_bytes) {
-  overwrite_length(*out_, start_ + 4, out_->size() - start_);
-  overwrite_length(*out_, start_ + 8, out_->size() - start_ + body_bytes);
+  write_header_lengths(&(*out_)[start_], out_->size() - start_, body_bytes);
 }
 
 void Framer::feed(std::string_view bytes) { unread_ = partial_.empty() ? bytes : std::string_view(partial_ += bytes); }
 
-void Framer::keep_remainder() {
+[[gnu::noinline]] void Framer::keep_remainder() {
   if (unread_.size() != partial_.size() || partial_.empty()) {
     std::string remainder(unread_);  // A fresh string, so that a large frame's buffer is given back.
     partial_.swap(remainder);
@@ -126,25 +126,17 @@ void Framer::keep_remainder() {
   unread_ = partial_;
 }
 
-Parsed<std::optional<Frame>> Framer::next() {
-  if (!unread_.empty() && (static_cast<unsigned char>(unread_.front()) & 7U) != version) {
-    if (unread_.starts_with("AMQP")) return Malformed{"it is AMQP, which has a port of its own"};
-    return Malformed{fmt::format("not an SMF version 3 frame: it starts with {}", text::to_hex(unread_.substr(0, 12)))};
-  }
+[[gnu::flatten]] Parsed<std::optional<Frame>> Framer::next() {
+  if (!unread_.empty() && (static_cast<unsigned char>(unread_.front()) & 7U) != frame_version) return not_smf(unread_);
   if (unread_.size() < fixed_header_bytes) return keep_remainder(), std::nullopt;
 
   Reader reader(unread_);
   Frame frame{.header = read_header(reader)};
   const auto header_length = reader.number(4);
   const auto total_length = reader.number(4);
-  if (header_length < fixed_header_bytes || header_length > total_length) {
-    return Malformed{fmt::format("header length {} does not fit a frame of {} bytes", header_length, total_length)};
-  }
-  if (header_length > max_header_bytes) {
-    return Malformed{fmt::format("header length {} is over the limit of {}", header_length, max_header_bytes)};
-  }
-  if (total_length > max_frame_bytes) {
-    return Malformed{fmt::format("frame length {} is over the limit of {}", total_length, max_frame_bytes)};
+  if (header_length < fixed_header_bytes || header_length > total_length || header_length > max_header_bytes ||
+      total_length > max_frame_bytes) {
+    return wrong_lengths(header_length, total_length);
   }
   if (unread_.size() < total_length) return keep_remainder(), std::nullopt;
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,7 @@
 // An SMF frame: a 12-byte header, header parameters, and a body whose layout depends on the protocol.
 namespace smfsim::smf {
 
+inline constexpr unsigned frame_version = 3;
 inline constexpr std::size_t fixed_header_bytes = 12;
 inline constexpr std::size_t max_header_bytes = std::size_t{64} * 1024;
 inline constexpr std::size_t max_direct_message_bytes = std::size_t{64} * 1024 * 1024;
@@ -84,6 +86,22 @@ struct Frame {
   std::string_view body;
   [[nodiscard]] std::size_t size() const { return fixed_header_bytes + parameters.size() + body.size(); }
 };
+
+// The first four bytes of a frame. Its two lengths follow.
+inline void write_header_start(char* bytes, const Header& header) {
+  const unsigned flags = (header.discard_indication ? 0x80U : 0U) | (header.eliding_eligible ? 0x40U : 0U) |
+                         (header.deliver_to_one ? 0x20U : 0U) | (header.guaranteed ? 0x10U : 0U) |
+                         (header.dmq_eligible ? 0x08U : 0U);
+  const std::array start{static_cast<char>(flags | frame_version), static_cast<char>(header.protocol),
+                         static_cast<char>(header.class_of_service << 4U), static_cast<char>(header.hops)};
+  std::memcpy(bytes, start.data(), start.size());
+}
+
+inline void write_header_lengths(char* bytes, std::size_t header_bytes, std::size_t body_bytes) {
+  auto* lengths = reinterpret_cast<unsigned char*>(bytes) + 4;
+  boost::endian::store_big_u32(lengths, static_cast<std::uint32_t>(header_bytes));
+  boost::endian::store_big_u32(lengths + 4, static_cast<std::uint32_t>(header_bytes + body_bytes));
+}
 
 // Builds a frame in place: append parameters to `out`, then finish with the body.
 class FrameWriter {

@@ -10,7 +10,7 @@ constexpr std::uint16_t extended_redelivery_count = 0x302e;
 constexpr std::uint16_t extended_spooled_id = 0x4029;
 
 // Takes the broker's own entries, and returns those that belong to the message (a trace context, say).
-std::string read_extended(std::string_view stream, Transfer& transfer) {
+[[gnu::noinline]] std::string read_extended(std::string_view stream, Transfer& transfer) {
   constexpr std::array<std::size_t, 5> fixed_sizes{0, 1, 2, 4, 8};
   std::string kept;
   for (Reader reader(stream); !reader.at_end();) {
@@ -60,7 +60,7 @@ void take_parameter(const Parameter& parameter, MessageFrame& parsed, std::strin
 }
 
 // The spool keeps no empty part, so a message that was sent with no bytes arrives with null data [vendor test].
-void append_without_empty_parts(std::string& out, const Parameter& summary) {
+[[gnu::noinline]] void append_without_empty_parts(std::string& out, const Parameter& summary) {
   std::string kept;
   Reader entries(summary.value);
   while (!entries.at_end()) {
@@ -75,7 +75,8 @@ void append_without_empty_parts(std::string& out, const Parameter& summary) {
   }
 }
 
-void append_flow_parameters(std::string& out, const MessageView& message, const Transfer& transfer) {
+[[gnu::noinline, gnu::flatten]] void append_flow_parameters(std::string& out, const MessageView& message,
+                                                            const Transfer& transfer) {
   append_number_parameter(out, ParameterId::delivery_mode,
                           static_cast<std::uint8_t>(delivered_mode(message.envelope, transfer)), 1);
   append_number_parameter(out, ParameterId::message_id, transfer.id, 8);
@@ -117,15 +118,16 @@ std::optional<std::string_view> queue_name_of(std::string_view topic) {
   return std::nullopt;
 }
 
-Parsed<MessageFrame> parse_message(const Frame& frame, std::string& scratch) {
+[[gnu::flatten]] Parsed<MessageFrame> parse_message(const Frame& frame, std::string& scratch) {
   const Header& header = frame.header;
-  MessageFrame parsed;
+  Parsed<MessageFrame> result;  // Filled in the caller's place: copying it would take longer than parsing.
+  MessageFrame& parsed = *result;
   Envelope& envelope = parsed.message.envelope;
-  envelope = {.mode = DeliveryMode::non_persistent,
-              .class_of_service = std::min<std::uint8_t>(header.class_of_service, 2),
-              .dmq_eligible = header.dmq_eligible,
-              .eliding_eligible = header.eliding_eligible,
-              .deliver_to_one = header.deliver_to_one};
+  envelope.mode = DeliveryMode::non_persistent;
+  envelope.class_of_service = std::min<std::uint8_t>(header.class_of_service, 2);
+  envelope.dmq_eligible = header.dmq_eligible;
+  envelope.eliding_eligible = header.eliding_eligible;
+  envelope.deliver_to_one = header.deliver_to_one;
   parsed.transfer.discard_indication = header.discard_indication;
   scratch.clear();
   for (Reader reader(frame.parameters); !reader.at_end();) take_parameter(read_parameter(reader), parsed, scratch);
@@ -136,20 +138,14 @@ Parsed<MessageFrame> parse_message(const Frame& frame, std::string& scratch) {
     envelope.mode = DeliveryMode::direct;
     parsed.transfer.flow_id.reset();
   } else if (!parsed.transfer.flow_id || parsed.transfer.id == 0) {
-    return Malformed{"a guaranteed message has no flow id or no message id"};
+    result = Malformed{"a guaranteed message has no flow id or no message id"};
   }
-  return parsed;
+  return result;
 }
 
-void append_message_header(std::string& out, const MessageView& message, const Transfer& transfer) {
+[[gnu::flatten]] void append_message_header(std::string& out, const MessageView& message, const Transfer& transfer) {
   const Envelope& envelope = message.envelope;
-  FrameWriter frame(out, {.discard_indication = transfer.discard_indication,
-                          .eliding_eligible = envelope.eliding_eligible,
-                          .deliver_to_one = envelope.deliver_to_one,
-                          .guaranteed = transfer.flow_id.has_value(),
-                          .dmq_eligible = envelope.dmq_eligible,
-                          .class_of_service = envelope.class_of_service,
-                          .hops = 255});
+  FrameWriter frame(out, header_of(envelope, transfer.flow_id.has_value(), transfer.discard_indication));
   append_text_parameter(out, ParameterId::topic, message.topic);
   if (envelope.to_queue) {
     const auto name = queue_name_of(message.topic).value_or(message.topic);
@@ -160,7 +156,7 @@ void append_message_header(std::string& out, const MessageView& message, const T
   if (envelope.ttl_ms != 0) append_number_parameter(out, ParameterId::time_to_live, envelope.ttl_ms, 8);
   if (transfer.flow_id) {
     append_flow_parameters(out, message, transfer);
-  } else {
+  } else if (!message.parameters.empty()) {
     out += message.parameters;
   }
   frame.finish_before(message.body.size());

@@ -68,6 +68,16 @@ inline DeliveryMode delivered_mode(const Envelope& envelope, const Transfer& tra
   return envelope.mode == DeliveryMode::direct ? DeliveryMode::non_persistent : envelope.mode;
 }
 
+inline Header header_of(const Envelope& envelope, bool is_on_flow, bool follows_discard) {
+  return {.discard_indication = follows_discard,
+          .eliding_eligible = envelope.eliding_eligible,
+          .deliver_to_one = envelope.deliver_to_one,
+          .guaranteed = is_on_flow,
+          .dmq_eligible = envelope.dmq_eligible,
+          .class_of_service = envelope.class_of_service,
+          .hops = 255};
+}
+
 // All but the body, which must follow.
 void append_message_header(std::string& out, const MessageView& message, const Transfer& transfer);
 

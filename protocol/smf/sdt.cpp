@@ -39,6 +39,7 @@ Parsed<Value> read_integer(std::string_view data) {
 Parsed<Value> read_container(Type type, std::string_view data, int depth) {
   if (depth >= max_depth) return Malformed{fmt::format("SDT containers nested more than {} deep", max_depth)};
   Stream items;
+  items.reserve(std::min<std::size_t>(data.size() / 2, 8));
   for (Reader reader(data); !reader.at_end();) {
     auto item = read_value(reader, depth + 1);
     if (!item) return item;
@@ -46,6 +47,7 @@ Parsed<Value> read_container(Type type, std::string_view data, int depth) {
   }
   if (type == Type::stream) return Value{std::move(items)};
   Map map;
+  map.reserve(items.size() / 2);
   for (std::size_t i = 0; i < items.size(); i += 2) {
     auto* key = std::get_if<std::string>(&items[i].held);
     if (key == nullptr || i + 1 == items.size()) return Malformed{"an SDT map is not pairs of a string and a value"};

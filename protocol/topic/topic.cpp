@@ -50,6 +50,7 @@ std::optional<std::string_view> parse_smf_filter(std::string_view text, Filter& 
     filter.tail = levels.back() == ">" ? Tail::one_or_more : Tail::zero_or_more;
     levels.pop_back();
   }
+  filter.levels.reserve(levels.size());
   for (const auto level : levels) {
     if (level.empty()) return "it has an empty level";
     const bool is_literal = level.ends_with(literal_mark);
@@ -92,6 +93,7 @@ std::optional<std::string_view> problem_with(std::string_view text) {
 
 std::vector<std::string_view> split_levels(std::string_view text) {
   std::vector<std::string_view> levels;
+  levels.reserve(std::ranges::count(text, '/') + 1);
   for (auto slash = text.find('/'); slash != std::string_view::npos; slash = text.find('/')) {
     levels.push_back(text.substr(0, slash));
     text.remove_prefix(slash + 1);

@@ -21,6 +21,8 @@ class LargePayload {
     rest_ = bytes;
   }
 
+  [[nodiscard]] bool is_done() const { return !message_; }
+
   // True once all of it has been appended.
   bool append_to(std::string& out, std::size_t enough_bytes) {
     if (!message_) return true;

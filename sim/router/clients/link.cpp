@@ -8,19 +8,23 @@
 namespace smfsim::router {
 namespace {
 
-void count_by_mode(Client& client, std::array<Volume, 3> TrafficStats::* way, DeliveryMode mode, std::uint64_t bytes) {
-  for (TrafficStats* stats : std::array<TrafficStats*, 2>{&client.stats.traffic, &client.vpn->stats}) {
-    Volume& volume = (stats->*way)[static_cast<std::size_t>(mode)];
-    ++volume.messages;
-    volume.bytes += bytes;
-  }
+[[gnu::always_inline]] inline void count_by_mode(Client& client, std::array<Volume, 3> TrafficStats::* way,
+                                                 DeliveryMode mode, Volume volume) {
+  (client.stats.traffic.*way)[static_cast<std::size_t>(mode)] += volume;
+  (client.vpn->stats.*way)[static_cast<std::size_t>(mode)] += volume;
+}
+
+void count_traffic(Client& client, Traffic TrafficStats::* kind, Volume volume) {
+  const Instant now = client.vpn->world.now();
+  (client.stats.traffic.*kind).add(now, volume);
+  (client.vpn->stats.*kind).add(now, volume);
 }
 
 }  // namespace
 
 void Link::count_received_as(DeliveryMode mode) {
   if (const auto bytes = std::exchange(bytes_of_unknown_mode_, std::nullopt)) {
-    count_by_mode(*client_, &TrafficStats::received_by_mode, mode, *bytes);
+    count_by_mode(*client_, &TrafficStats::received_by_mode, mode, {1, *bytes});
   }
 }
 
@@ -105,6 +109,12 @@ std::optional<Outbound> Link::take() {
   return item;
 }
 
+bool Link::may_be_held_up() const {
+  const Trouble& trouble = client_->trouble;
+  return trouble.silenced || trouble.stall_timer.deadline() || trouble.stall_served ||
+         !client_->vpn->router.faults.are_idle();
+}
+
 // True if a fault has put the delivery back, to go out later with all that follows it.
 bool Link::is_held_up(const Delivery& delivery) {
   Client& client = *client_;
@@ -156,17 +166,22 @@ bool Link::is_outstanding(FlowId flow_id, MessageId id) const {
   return flow != nullptr && flow->unacked().contains(id);
 }
 
-void Link::count(TrafficKind kind, std::uint64_t bytes) {
-  constexpr std::array members{&TrafficStats::data_received, &TrafficStats::data_sent, &TrafficStats::control_received,
-                               &TrafficStats::control_sent};
-  const auto member = members[static_cast<std::size_t>(kind)];
-  Vpn& vpn = *client_->vpn;
-  const Instant now = vpn.world.now();
-  (client_->stats.traffic.*member).add(now, bytes);
-  (vpn.stats.*member).add(now, bytes);
-  if (kind == TrafficKind::data_received) bytes_of_unknown_mode_ = bytes;
-  if (kind == TrafficKind::data_sent) count_by_mode(*client_, &TrafficStats::sent_by_mode, last_taken_mode_, bytes);
-  if (kind == TrafficKind::data_received || kind == TrafficKind::data_sent) watch_rates(vpn);
+void Link::count_sent(DeliveryMode mode, Volume volume) {
+  count_traffic(*client_, &TrafficStats::data_sent, volume);
+  count_by_mode(*client_, &TrafficStats::sent_by_mode, mode, volume);
+  watch_rates(*client_->vpn);
+}
+
+[[gnu::flatten]] void Link::count(TrafficKind kind, std::uint64_t bytes) {
+  switch (kind) {
+    case TrafficKind::control_received: return count_traffic(*client_, &TrafficStats::control_received, {1, bytes});
+    case TrafficKind::control_sent: return count_traffic(*client_, &TrafficStats::control_sent, {1, bytes});
+    case TrafficKind::data_sent: return count_sent(last_taken_mode_, {1, bytes});
+    case TrafficKind::data_received:
+      count_traffic(*client_, &TrafficStats::data_received, {1, bytes});
+      bytes_of_unknown_mode_ = bytes;
+      watch_rates(*client_->vpn);
+  }
 }
 
 }  // namespace smfsim::router

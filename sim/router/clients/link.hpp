@@ -48,6 +48,20 @@ class Link : private Connection {
 
   // The next thing for the client, unless a fault holds it up.
   std::optional<Outbound> take();
+  // The same for a run of direct messages, at less cost for each, and it counts them. `write(message, follows_discard)`
+  // returns the size on the wire. The run ends when `has_room()` is false. False if it took none: then ask take().
+  template <class Write, class HasRoom>
+  bool take_direct(const Write& write, const HasRoom& has_room) {
+    if (may_be_held_up()) return false;
+    Volume run;
+    client_->egress.pop_direct([&](const MessagePtr& message, bool follows_discard) {
+      ++run.messages;
+      run.bytes += write(message, follows_discard);
+      return has_room();
+    });
+    if (run.messages > 0) count_sent(DeliveryMode::direct, run);
+    return run.messages > 0;
+  }
 
   // These do nothing for a flow that has ended, or for a message that is not outstanding on it.
   void grant(FlowId flow_id, const Credit& credit);
@@ -66,6 +80,8 @@ class Link : private Connection {
  private:
   void on_leaving(Client& client, DisconnectReason reason) final;
   bool is_held_up(const Delivery& delivery);
+  [[nodiscard]] bool may_be_held_up() const;
+  void count_sent(DeliveryMode mode, Volume volume);
   void count_received_as(DeliveryMode mode);
 
   Client* client_ = nullptr;

@@ -15,7 +15,7 @@ std::uint64_t bytes_of(const event::Event& event) {
 
 }  // namespace
 
-void Journal::add(Publication&& publication) {
+[[gnu::flatten]] void Journal::add(Publication&& publication) {
   message_bytes_ += publication.message->wire_size();
   publications_.push_back(std::move(publication));
   while (message_bytes_ > max_message_bytes || publications_.size() > max_publications) {
@@ -35,9 +35,22 @@ void Journal::accept(const Message& message, const Label& vpn, std::uint32_t res
   entry->responder_id = responder_id;
 }
 
-void Journal::drop_oldest_note() {
-  dropped_.notes_up_to = std::max(dropped_.notes_up_to, notes_.front().message_id);
-  notes_.pop_front();
+[[gnu::noinline]] void Journal::grow_notes() {
+  notes_.set_capacity(std::clamp<std::size_t>(4 * notes_.capacity(), 16, max_notes));
+}
+
+[[gnu::flatten]] void Journal::note(const Message& message, Fate fate, const Label& subject) {
+  if (notes_.size() == max_notes) {
+    dropped_.notes_up_to = std::max(dropped_.notes_up_to, notes_.front().message_id);
+  } else if (notes_.full()) {
+    grow_notes();
+  }
+  notes_.push_back({message.origin().published_id, clock_.now(), fate, subject});
+}
+
+void Journal::note(const Message& message, Fate fate, const Label& subject, const Label& detail) {
+  note(message, fate, subject);
+  notes_.back().detail = detail;
 }
 
 void Journal::add(event::Event event) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/circular_buffer.hpp>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -75,10 +76,8 @@ class Journal {
 
   void add(Publication&& publication);
   void accept(const Message& message, const Label& vpn, std::uint32_t responder_id);
-  void note(const Message& message, Fate fate, const Label& subject = {}, const Label& detail = {}) {
-    notes_.push_back({message.origin().published_id, clock_.now(), fate, subject, detail});
-    if (notes_.size() > max_notes) drop_oldest_note();
-  }
+  void note(const Message& message, Fate fate, const Label& subject, const Label& detail);
+  void note(const Message& message, Fate fate, const Label& subject = {});
   void add(event::Event event);
   // One that is made again and again has one entry.
   void add(RefusedRequest request);
@@ -87,7 +86,7 @@ class Journal {
   void clear();
 
   [[nodiscard]] const std::deque<Publication>& publications() const { return publications_; }
-  [[nodiscard]] const std::deque<Note>& notes() const { return notes_; }
+  [[nodiscard]] const boost::circular_buffer<Note>& notes() const { return notes_; }
   [[nodiscard]] const std::deque<event::Event>& events() const { return events_; }
   [[nodiscard]] const Publication* find(MessageId id) const;
   [[nodiscard]] const std::list<Refused>& refusals() const { return refusals_; }
@@ -108,12 +107,12 @@ class Journal {
   [[nodiscard]] std::uint64_t last_event_id() const { return last_event_id_; }
 
  private:
-  void drop_oldest_note();
+  void grow_notes();
 
   const Clock& clock_;
   std::function<std::string(const event::Event&)> topic_of_event_;
   std::deque<Publication> publications_;
-  std::deque<Note> notes_;
+  boost::circular_buffer<Note> notes_;  // It grows as far as the limit.
   std::deque<event::Event> events_;
   std::list<Refused> refusals_;
   std::map<MessageId, MessageId> copies_;

@@ -47,29 +47,38 @@ selector::Value look_up(std::string_view name, const Envelope& envelope, const M
 
 }  // namespace
 
-Message::Message(const Origin& origin, const MessageView& view)
+Message::Message(const Origin& origin, const MessageView& view, bool is_frame)
     : origin_(origin),
       envelope_(view.envelope),
       has_original_(!view.original.empty()),
+      is_frame_(is_frame),
       topic_size_(static_cast<std::uint32_t>(view.topic.size())),
       parameters_size_(static_cast<std::uint32_t>(view.parameters.size())),
       body_size_(static_cast<std::uint32_t>(view.body.size())) {}
 
-MessagePtr Message::make(const Origin& origin, const MessageView& view) {
+[[gnu::flatten]] MessagePtr Message::make(const Origin& origin, const MessageView& view) {
   const auto original_size = static_cast<std::uint32_t>(view.original.size());
-  void* memory = ::operator new(sizeof(Message) + view.topic.size() + view.parameters.size() + view.body.size() +
-                                (original_size != 0 ? sizeof original_size + original_size : 0));
-  char* bytes = static_cast<char*>(memory) + sizeof(Message);
-  for (const auto part : {view.topic, view.parameters, view.body}) bytes += part.copy(bytes, part.size());
-  if (original_size != 0) {
-    std::memcpy(bytes, &original_size, sizeof original_size);
-    view.original.copy(bytes + sizeof original_size, original_size);
+  const bool is_frame = smf::direct_frame::suits(view) && !view.topic.starts_with(smf::queue_topic_prefix);
+  const std::size_t size =
+      is_frame ? smf::direct_frame::size_of(view) : view.topic.size() + view.parameters.size() + view.body.size();
+  void* memory =
+      ::operator new(sizeof(Message) + size + (original_size != 0 ? sizeof original_size + original_size : 0));
+  char* const bytes = static_cast<char*>(memory) + sizeof(Message);
+  if (is_frame) {
+    smf::direct_frame::write(bytes, view);
+  } else {
+    char* next = bytes;
+    for (const auto part : {view.topic, view.parameters, view.body}) next += part.copy(next, part.size());
   }
-  return {new (memory) Message(origin, view)};
+  if (original_size != 0) {
+    std::memcpy(bytes + size, &original_size, sizeof original_size);
+    view.original.copy(bytes + size + sizeof original_size, original_size);
+  }
+  return {new (memory) Message(origin, view, is_frame)};
 }
 
 std::string_view Message::original() const {
-  const char* start = bytes() + topic_size_ + parameters_size_ + body_size_;
+  const char* start = bytes() + body_offset() + body_size_;
   std::uint32_t size = 0;
   std::memcpy(&size, start, sizeof size);
   return {start + sizeof size, size};

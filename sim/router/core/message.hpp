@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "protocol/smf/content.hpp"
+#include "protocol/smf/direct_frame.hpp"
 #include "protocol/smf/message.hpp"
 #include "sim/router/core/timers.hpp"
 
@@ -62,15 +63,19 @@ class Message {
   [[nodiscard]] const Origin& origin() const { return origin_; }
   [[nodiscard]] MessageId id() const { return origin_.id; }
   [[nodiscard]] const Envelope& envelope() const { return envelope_; }
-  [[nodiscard]] std::string_view topic() const { return {bytes(), topic_size_}; }
+  [[nodiscard]] std::string_view topic() const {
+    return {bytes() + (is_frame_ ? smf::direct_frame::bytes_before_topic : 0), topic_size_};
+  }
   [[nodiscard]] MessageView view() const {
-    const char* parameters = bytes() + topic_size_;
+    const char* body = bytes() + body_offset();
     return {envelope_,
             topic(),
-            {parameters, parameters_size_},
-            {parameters + parameters_size_, body_size_},
+            {body - parameters_size_, parameters_size_},
+            {body, body_size_},
             has_original_ ? original() : std::string_view()};
   }
+  // What a direct subscriber gets in the native encoding, unless it follows a discard. Empty if it is not kept so.
+  [[nodiscard]] std::string_view direct_frame() const { return {bytes(), is_frame_ ? body_offset() + body_size_ : 0}; }
 
   // What it counts against quotas: payload and properties, without topic or transport header [forum; exactly: guess].
   // The larger form counts, so that the quotas bound an original too.
@@ -87,10 +92,15 @@ class Message {
   [[nodiscard]] bool let_go() const { return --endpoints_ == 0; }
 
  private:
-  Message(const Origin& origin, const MessageView& view);
+  Message(const Origin& origin, const MessageView& view, bool is_frame);
   ~Message() = default;
 
   [[nodiscard]] const char* bytes() const { return reinterpret_cast<const char*>(this + 1); }
+  [[nodiscard]] std::size_t body_offset() const {
+    namespace frame = smf::direct_frame;
+    return (is_frame_ ? frame::bytes_before_topic + frame::bytes_after_topic(envelope_) : 0) + topic_size_ +
+           parameters_size_;
+  }
   // It follows the body, after its size, so that other messages spend no bytes on it.
   [[nodiscard]] std::string_view original() const;
   void destroy() const;
@@ -103,6 +113,7 @@ class Message {
   Origin origin_;
   [[no_unique_address]] Envelope envelope_;  // What follows starts in its padding.
   bool has_original_;
+  bool is_frame_;  // Otherwise its parts lie end to end, which takes less room in a spool.
   std::uint32_t topic_size_;
   std::uint32_t parameters_size_;
   std::uint32_t body_size_;

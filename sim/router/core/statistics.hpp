@@ -34,18 +34,25 @@ class Counter {
   std::int64_t second_ = 0;
 };
 
-struct Traffic {
-  Counter messages;
-  Counter bytes;
-  void add(Instant now, std::uint64_t size) {
-    messages.add(now, 1);
-    bytes.add(now, size);
-  }
-};
-
 struct Volume {
   std::uint64_t messages = 0;
   std::uint64_t bytes = 0;
+
+  void operator+=(Volume more) {
+    messages += more.messages;
+    bytes += more.bytes;
+  }
+};
+
+struct Traffic {
+  Counter messages;
+  Counter bytes;
+
+  void add(Instant now, Volume volume) {
+    messages.add(now, volume.messages);
+    bytes.add(now, volume.bytes);
+  }
+  void add(Instant now, std::uint64_t size) { add(now, {1, size}); }
 };
 
 // "Received" is from the client to the broker. A VPN's figures are the sums of its clients'.

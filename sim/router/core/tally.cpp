@@ -18,12 +18,16 @@ struct Tally::Counts {
   ByTopic::value_type* last_topic = nullptr;
 
   Count* find(std::string_view vpn, std::string_view topic) {
+    const bool is_last = last_topic != nullptr && last_topic->first == topic && last_vpn->first == vpn;
+    return is_last ? &last_topic->second : look_up(vpn, topic);
+  }
+
+  [[gnu::noinline]] Count* look_up(std::string_view vpn, std::string_view topic) {
     if (last_vpn == nullptr || last_vpn->first != vpn) {
       if (topics == max_topics && !by_vpn.contains(vpn)) return nullptr;
       last_vpn = &*by_vpn.try_emplace(std::string(vpn)).first;
       last_topic = nullptr;
     }
-    if (last_topic != nullptr && last_topic->first == topic) return &last_topic->second;
     ByTopic& counts = last_vpn->second;
     auto found = counts.find(topic);
     if (found == counts.end()) {
@@ -41,7 +45,7 @@ Tally::Tally(Tally&&) noexcept = default;
 Tally& Tally::operator=(Tally&&) noexcept = default;
 Tally::~Tally() = default;
 
-void Tally::add(std::string_view vpn, std::string_view topic, Count count) {
+[[gnu::flatten, gnu::noinline]] void Tally::add(std::string_view vpn, std::string_view topic, Count count) {
   constexpr std::size_t max_topic_bytes = 500;  // Longer than any valid topic, so no subscription asks for it.
   if (topic.size() > max_topic_bytes) return;
   if (!counts_) counts_ = std::make_unique<Counts>();

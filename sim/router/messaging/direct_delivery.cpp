@@ -5,7 +5,7 @@
 namespace smfsim::router {
 namespace {
 
-void report_drop(Client& client, const Message& message) {
+[[gnu::noinline]] void report_drop(Client& client, const Message& message) {
   Router& router = client.vpn->router;
   router.journal.note(message, Fate::dropped_slow, client.label);
   ++client.stats.traffic.sent_discards;
@@ -59,7 +59,7 @@ bool make_room_for_topic(Client& client) {
   return forgotten > 0;
 }
 
-void send_eliding(Client& client, const MessagePtr& message) {
+[[gnu::noinline]] void send_eliding(Client& client, const MessagePtr& message) {
   Router& router = client.vpn->router;
   auto topic = client.direct.elided_topics.find(message->topic());
   if (topic == client.direct.elided_topics.end()) {
@@ -84,7 +84,7 @@ void send_eliding(Client& client, const MessagePtr& message) {
 
 }  // namespace
 
-void send_direct(Client& client, const MessagePtr& message) {
+[[gnu::flatten]] void send_direct(Client& client, const MessagePtr& message) {
   if (client.profile.eliding_enabled && message->envelope().eliding_eligible) return send_eliding(client, message);
   enqueue(client, message);
 }

@@ -137,14 +137,14 @@ class Decision {
 
   // One copy for each client and each endpoint, however many of its subscriptions match.
   void collect(Endpoint* named) {
-    vpn_.routes.subscriptions.match_remembering(message_.topic(), routing_.routes);
+    const std::span<const Route> routes = vpn_.routes.recent.match(message_.topic());
     const std::uint64_t excepted = ++router_.routing_mark;
     met_ = ++router_.routing_mark;
-    for (const Route& route : routing_.routes) {
+    for (const Route& route : routes) {
       if (route.kind == Route::Kind::endpoint_exception) route.subscriber->routing_mark = excepted;
     }
     if (named != nullptr) add(*named);
-    for (const Route& route : routing_.routes) {
+    for (const Route& route : routes) {
       Subscriber& subscriber = *route.subscriber;
       if (subscriber.routing_mark == met_ || route.kind == Route::Kind::endpoint_exception) continue;
       if (subscriber.routing_mark == excepted) {
@@ -158,7 +158,7 @@ class Decision {
         add(static_cast<Client&>(subscriber));
       }
     }
-    if (message_.envelope().deliver_to_one) add_one_client();
+    if (message_.envelope().deliver_to_one) add_one_client(routes);
   }
 
   void add(Endpoint& endpoint) {
@@ -169,19 +169,19 @@ class Decision {
 
   [[nodiscard]] bool stays_local(const Client& client) const { return &client == publisher_ && client.login.no_local; }
 
-  void add(Client& client) {
+  [[gnu::always_inline]] void add(Client& client) {
     client.routing_mark = met_;
     if (stays_local(client)) return router_.journal.note(message_, Fate::kept_local, client.label);
     routing_.clients.push_back(&client);
   }
 
   // The best priority wins; equals take turns.
-  void add_one_client() {
+  void add_one_client(std::span<const Route> routes) {
     const auto rank = [](const Client& client) {
       return std::pair(client.login.deliver_to_one_priority, client.direct.last_picked);
     };
     Client* best = nullptr;
-    for (const Route& route : routing_.routes) {
+    for (const Route& route : routes) {
       if (route.kind != Route::Kind::client || route.subscriber->routing_mark == met_) continue;
       auto* client = static_cast<Client*>(route.subscriber);
       if (!stays_local(*client) && (best == nullptr || rank(*client) < rank(*best))) best = client;
@@ -249,7 +249,6 @@ MessagePtr receive(Vpn& vpn, Client* publisher, const MessageView& view) {
 }
 
 void route(Vpn& vpn, Client* publisher, const Message& message, Routing& routing, PublishStats* flow_stats) {
-  routing.routes.clear();
   routing.clients.clear();
   routing.groups.clear();
   routing.endpoints.clear();

@@ -14,7 +14,33 @@ namespace smfsim::router {
 // Among a million subscriptions a match costs what it costs to fetch the nodes, so what every visit reads comes first,
 // and what is rare is behind a pointer.
 struct SubscriptionTrie::Node {
-  using Children = boost::unordered_flat_map<std::string, std::unique_ptr<Node>, TextHash, std::equal_to<>>;
+  // Most nodes have one child, and a table would take over a kilobyte for it.
+  class Children {
+   public:
+    [[nodiscard]] bool empty() const { return !first_ && others_.empty(); }
+
+    [[nodiscard]] Node* find(std::string_view text) const {
+      if (first_ && first_text_ == text) return first_.get();
+      const auto child = others_.empty() ? others_.end() : others_.find(text);
+      return child == others_.end() ? nullptr : child->second.get();
+    }
+
+    Node* add(const std::string& text) {
+      if (first_) return (others_[text] = std::make_unique<Node>()).get();
+      first_text_ = text;
+      return (first_ = std::make_unique<Node>()).get();
+    }
+
+    void remove(const std::string& text) {
+      if (first_ && first_text_ == text) return first_.reset();
+      others_.erase(text);
+    }
+
+   private:
+    std::unique_ptr<Node> first_;
+    std::string first_text_;
+    boost::unordered_flat_map<std::string, std::unique_ptr<Node>, TextHash, std::equal_to<>> others_;
+  };
 
   struct Prefixes {
     Children children;
@@ -44,11 +70,6 @@ struct SubscriptionTrie::Node {
     }
   }
 
-  static Node* find(const Children& children, std::string_view text) {
-    const auto child = children.find(text);
-    return child == children.end() ? nullptr : child->second.get();
-  }
-
   // `rest` has at least one level.
   void match(std::string_view rest, bool bare_wildcards_apply, std::vector<Route>& out) const {
     if (bare_wildcards_apply) {
@@ -63,41 +84,40 @@ struct SubscriptionTrie::Node {
       child->collect(topic::Tail::none, out);
       child->collect(topic::Tail::zero_or_more, out);
     };
-    if (has_literals) descend(find(literals, level));
+    if (has_literals) descend(literals.find(level));
     if (bare_wildcards_apply) descend(any.get());
     if (!prefixes) return;
     for (const auto& [length, count] : prefixes->lengths) {
       if (length > level.size()) break;
-      descend(find(prefixes->children, level.substr(0, length)));
+      descend(prefixes->children.find(level.substr(0, length)));
     }
   }
 
   [[nodiscard]] Node* find_child(const topic::Level& level) const {
-    if (!level.is_prefix) return find(literals, level.text);
+    if (!level.is_prefix) return literals.find(level.text);
     if (level.text.empty()) return any.get();
-    return prefixes ? find(prefixes->children, level.text) : nullptr;
+    return prefixes ? prefixes->children.find(level.text) : nullptr;
   }
 
   Node* add_child(const topic::Level& level) {
-    auto child = std::make_unique<Node>();
     if (!level.is_prefix) {
       has_literals = true;
-      return (literals[level.text] = std::move(child)).get();
+      return literals.add(level.text);
     }
-    if (level.text.empty()) return (any = std::move(child)).get();
+    if (level.text.empty()) return (any = std::make_unique<Node>()).get();
     if (!prefixes) prefixes = std::make_unique<Prefixes>();
     ++prefixes->lengths[level.text.size()];
-    return (prefixes->children[level.text] = std::move(child)).get();
+    return prefixes->children.add(level.text);
   }
 
   void remove_child(const topic::Level& level) {
     if (!level.is_prefix) {
-      literals.erase(level.text);
+      literals.remove(level.text);
       has_literals = !literals.empty();
       return;
     }
     if (level.text.empty()) return any.reset();
-    prefixes->children.erase(level.text);
+    prefixes->children.remove(level.text);
     if (--prefixes->lengths[level.text.size()] == 0) prefixes->lengths.erase(level.text.size());
     if (prefixes->children.empty()) prefixes.reset();
   }
@@ -128,7 +148,7 @@ SubscriptionTrie::SubscriptionTrie() = default;
 SubscriptionTrie::~SubscriptionTrie() = default;
 
 RouteId SubscriptionTrie::add(const topic::Filter& filter, Route route) {
-  has_last_routes_ = false;
+  ++changes_;
   if (!root_) root_ = std::make_unique<Node>();
   Node* node = root_.get();
   for (const topic::Level& level : filter.levels) {
@@ -143,28 +163,14 @@ RouteId SubscriptionTrie::add(const topic::Filter& filter, Route route) {
 }
 
 void SubscriptionTrie::remove(const topic::Filter& filter, RouteId id) {
-  has_last_routes_ = false;
+  ++changes_;
   if (root_ && root_->remove(filter, 0, id)) --unique_filters_;
-}
-
-void SubscriptionTrie::match_remembering(std::string_view topic, std::vector<Route>& routes) {
-  // Routes are kept only once a topic has come twice, so that changing topics do not pay for a copy.
-  if (topic != last_topic_) {
-    last_topic_ = topic;
-    has_last_routes_ = false;
-    return match(topic, routes);
-  }
-  if (!std::exchange(has_last_routes_, true)) {
-    last_routes_.clear();
-    match(topic, last_routes_);
-  }
-  routes.insert(routes.end(), last_routes_.begin(), last_routes_.end());
 }
 
 void SubscriptionTrie::clear() {
   root_.reset();
   unique_filters_ = 0;
-  has_last_routes_ = false;
+  ++changes_;
 }
 
 void SubscriptionTrie::match(std::string_view topic, std::vector<Route>& routes) const {

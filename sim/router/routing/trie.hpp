@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,19 +37,16 @@ class SubscriptionTrie {
   void clear();
   // Appends to `routes`, in an order that depends only on the calls made.
   void match(std::string_view topic, std::vector<Route>& routes) const;
-  // The same, and quick for the topic of the call before, as a publisher's often is.
-  void match_remembering(std::string_view topic, std::vector<Route>& routes);
 
   [[nodiscard]] std::uint64_t unique_filters() const { return unique_filters_; }
+  [[nodiscard]] std::uint64_t changes() const { return changes_; }
 
  private:
   struct Node;
   std::unique_ptr<Node> root_;  // Null until the first route.
   std::uint64_t unique_filters_ = 0;
   RouteId last_id_ = 0;
-  std::string last_topic_;
-  std::vector<Route> last_routes_;
-  bool has_last_routes_ = false;
+  std::uint64_t changes_ = 0;
 };
 
 }  // namespace smfsim::router

@@ -3,38 +3,9 @@
 #include <ranges>
 
 namespace smfsim::router {
-namespace {
 
-// The unit is documented; rounding each message up is a guess.
-std::uint64_t work_units_of(const Message& message) {
-  constexpr std::uint64_t work_unit_bytes = 2048;
-  return (message.wire_size() + work_unit_bytes - 1) / work_unit_bytes;
-}
-
-}  // namespace
-
-MessagePtr Egress::DirectQueue::pop() {
-  MessagePtr message = std::move(messages.front());
-  messages.pop_front();
-  ++first_index;
-  work_units -= work_units_of(*message);
-  return message;
-}
-
-Egress::Position Egress::push_direct(MessagePtr message) {
-  const std::uint8_t class_of_service = message->envelope().class_of_service;
-  if (!direct_[class_of_service]) direct_[class_of_service] = std::make_unique<DirectQueue>();
-  DirectQueue& queue = *direct_[class_of_service];
-  queue.work_units += work_units_of(*message);
-  queue.messages.push_back(std::move(message));
-  return {class_of_service, queue.first_index + queue.messages.size() - 1};
-}
-
-MessagePtr Egress::drop_excess(std::uint8_t class_of_service, const EgressQueueSettings& settings) {
-  DirectQueue& queue = *direct_[class_of_service];
-  if (queue.work_units <= settings.max_depth || queue.messages.size() <= settings.min_burst) return nullptr;
-  queue.follows_gap = true;
-  return queue.pop();
+Egress::DirectQueue& Egress::open_direct(std::uint8_t class_of_service) {
+  return *(direct_[class_of_service] = std::make_unique<DirectQueue>());
 }
 
 bool Egress::is_waiting(Position position) const {

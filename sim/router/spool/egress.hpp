@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "sim/router/config/settings.hpp"
 #include "sim/router/spool/outbound.hpp"
@@ -26,10 +27,21 @@ class Egress {
     if (!forgotten_.empty()) sweep_if_due();
   }
   void put_back(const Delivery& delivery) { ordered_.emplace_front(delivery); }
-  Position push_direct(MessagePtr message);
+  Position push_direct(const MessagePtr& message) {
+    const std::uint8_t class_of_service = message->envelope().class_of_service;
+    DirectQueue& queue = direct_[class_of_service] ? *direct_[class_of_service] : open_direct(class_of_service);
+    queue.work_units += work_units_of(*message);
+    queue.messages.push_back(message);
+    return {class_of_service, queue.end_index++};
+  }
 
   // Removes and returns the oldest message of a queue that is over its depth. Call it until it returns none.
-  MessagePtr drop_excess(std::uint8_t class_of_service, const EgressQueueSettings& settings);
+  MessagePtr drop_excess(std::uint8_t class_of_service, const EgressQueueSettings& settings) {
+    DirectQueue& queue = *direct_[class_of_service];
+    if (queue.work_units <= settings.max_depth || queue.messages.size() <= settings.min_burst) return nullptr;
+    queue.follows_gap = true;
+    return queue.pop();
+  }
 
   // Returns the message replaced, or none if it has left.
   MessagePtr replace(Position position, MessagePtr message);
@@ -39,15 +51,41 @@ class Egress {
   void drop_direct();
   std::optional<Outbound> pop();
 
+  // Pops direct messages while nothing else is first, and while `use(message, follows_discard)` returns true.
+  template <class Use>
+  void pop_direct(const Use& use) {
+    if (!ordered_.empty()) return;
+    for (auto next = direct_.rbegin(); next != direct_.rend(); ++next) {
+      for (DirectQueue* queue = next->get(); queue != nullptr && !queue->messages.empty();) {
+        if (!use(queue->pop(), std::exchange(queue->follows_gap, false))) return;
+      }
+    }
+  }
+
  private:
   struct DirectQueue {
     std::deque<MessagePtr> messages;
     std::uint64_t first_index = 0;
+    std::uint64_t end_index = 0;
     std::uint64_t work_units = 0;
     bool follows_gap = false;
-    MessagePtr pop();
+
+    MessagePtr pop() {
+      MessagePtr message = std::move(messages.front());
+      messages.pop_front();
+      ++first_index;
+      work_units -= work_units_of(*message);
+      return message;
+    }
   };
 
+  // The unit is documented; rounding each message up is a guess.
+  static std::uint64_t work_units_of(const Message& message) {
+    constexpr std::uint64_t work_unit_bytes = 2048;
+    return (message.wire_size() + work_unit_bytes - 1) / work_unit_bytes;
+  }
+
+  DirectQueue& open_direct(std::uint8_t class_of_service);
   [[nodiscard]] bool is_forgotten(const Outbound& item) const;
   void sweep_if_due();
 

@@ -14,39 +14,63 @@ constexpr unsigned max_event_depth = 8;
 // A refused request can name anything. The longest that is valid is a selector.
 constexpr std::size_t max_field_bytes = 2000;
 
-void add_subject_fields(const Router& router, const Subject& subject, event::Fields& fields) {
-  constexpr std::size_t most_added = 16;
-  fields.reserve(fields.size() + most_added);
-  fields.emplace_back("routerName", router.name());
-  if (const Vpn* vpn = subject.vpn) {
-    fields.emplace_back("vpnId", std::to_string(vpn->id));
-    fields.emplace_back("vpnName", vpn->name);
-  }
-  if (const Endpoint* endpoint = subject.endpoint) {
-    std::ranges::move(describe_endpoint(endpoint->kind, endpoint->name, endpoint->durable), std::back_inserter(fields));
-  }
-  if (const Client* client = subject.client) {
-    const Peer& peer = client->login.peer;
-    fields.emplace_back("clientId", std::to_string(client->id));
-    fields.emplace_back("clientName", client->name);
-    fields.emplace_back("username", client->username);
-    fields.emplace_back("sessionId", "N/A");
-    fields.emplace_back("clientAddr", peer.address);
-    fields.emplace_back("clientPort", std::to_string(peer.port));
-    fields.emplace_back("brokerAddr", peer.local_address);
-    fields.emplace_back("brokerPort", std::to_string(peer.local_port));
-    fields.emplace_back("sslVersion", peer.tls_version);
-    fields.emplace_back("sslCipher", peer.tls_cipher);
-  }
+std::string_view within_limit(std::string_view field) {
+  return field.size() > max_field_bytes ? text::cut_utf8(field, max_field_bytes) : field;
 }
 
-std::string render_for(const Subject& subject, event::Spec spec, const event::Fields& fields) {
+// An event's own fields, and then those of its subject.
+class AllFields {
+ public:
+  AllFields(const event::Fields& own, std::string_view router_name, const Subject& subject) : views(own, most_added) {
+    add("routerName", router_name);
+    if (const Vpn* vpn = subject.vpn) {
+      add("vpnId", vpn->id);
+      add("vpnName", vpn->name);
+    }
+    if (const Endpoint* endpoint = subject.endpoint) {
+      of_endpoint_ = describe_endpoint(endpoint->kind, endpoint->name, endpoint->durable);
+      for (const auto& [name, value] : of_endpoint_) add(name, value);
+    }
+    if (const Client* client = subject.client) add_client(*client);
+  }
+  AllFields(const AllFields&) = delete;
+  AllFields& operator=(const AllFields&) = delete;
+
+  event::FieldViews views;
+
+ private:
+  static constexpr std::size_t most_added = 16;
+
+  void add(std::string_view name, std::string_view value) { views.add(name, value); }
+  void add(std::string_view name, std::uint64_t number) {
+    views.add(name, numbers_.at(numbers_used_++) = std::to_string(number));
+  }
+
+  void add_client(const Client& client) {
+    const Peer& peer = client.login.peer;
+    add("clientId", client.id);
+    add("clientName", within_limit(client.name));
+    add("username", within_limit(client.username));
+    add("sessionId", "N/A");
+    add("clientAddr", peer.address);
+    add("clientPort", peer.port);
+    add("brokerAddr", peer.local_address);
+    add("brokerPort", peer.local_port);
+    add("sslVersion", peer.tls_version);
+    add("sslCipher", peer.tls_cipher);
+  }
+
+  event::Fields of_endpoint_;
+  std::array<std::string, 4> numbers_;
+  std::size_t numbers_used_ = 0;
+};
+
+std::string render_for(const Subject& subject, event::Spec spec, const event::FieldViews& fields) {
   // The spool events of a whole VPN name it where they would name an endpoint [guess].
   constexpr std::string_view endpoint_words = "{endpointType} {endpointName}";
   const bool is_about_vpn = spec.scope == event::Scope::vpn && subject.vpn != nullptr;
   const auto at = is_about_vpn ? spec.text.find(endpoint_words) : std::string_view::npos;
-  const auto is_endpoint_name = [](const auto& field) { return field.first == "endpointName"; };
-  if (at == std::string_view::npos || std::ranges::any_of(fields, is_endpoint_name)) return event::render(spec, fields);
+  if (at == std::string_view::npos || fields.find("endpointName") != nullptr) return event::render(spec, fields);
   const std::string text = std::string(spec.text).replace(at, endpoint_words.size(), "{vpnName}");
   spec.text = text;
   return event::render(spec, fields);
@@ -67,24 +91,23 @@ Vpn* publishing_vpn(Router& router, const event::Event& event) {
   return nullptr;
 }
 
-void log_event(Router& router, event::Event event) {
+void log_event(Router& router, event::Event&& event) {
   for (const auto& sink : router.event_sinks) sink(event);
   router.journal.add(std::move(event));
 }
 
-event::Event make_event(const Router& router, event::Id id, const Subject& subject, event::Fields fields) {
+event::Event make_event(const Router& router, event::Id id, const Subject& subject, event::Fields&& fields) {
   const event::Spec& spec = event::spec(id);
-  add_subject_fields(router, subject, fields);
   for (auto& [name, value] : fields) {
-    if (value.size() > max_field_bytes) value.resize(text::cut_utf8(value, max_field_bytes).size());
+    if (value.size() > max_field_bytes) value.resize(within_limit(value).size());
   }
   event::Event event{.time = router.wall_time(),
                      .severity = spec.severity,
                      .scope = spec.scope,
                      .name = std::string(spec.name),
                      .router = router.name(),
-                     .text = render_for(subject, spec, fields),
                      .tag = router.settings().system_event_tag};
+  event.text = render_for(subject, spec, AllFields(fields, event.router, subject).views);
   if (spec.scope == event::Scope::system || subject.vpn == nullptr) return event;
   event.vpn = subject.vpn->name;
   event.tag = subject.vpn->settings().log_tag;
@@ -103,7 +126,7 @@ void raise(Router& router, event::Id id, const Subject& subject, event::Fields f
 
 void raise(Router& router, event::Event event) {
   if (!router.publishes_events || publishing_vpn(router, event) == nullptr) return log_event(router, std::move(event));
-  log_event(router, event);
+  log_event(router, event::Event(event));
   if (router.event_depth >= max_event_depth) {
     return log_event(router, make_event(router, event::Id::system_logging_lost_events, {},
                                         {{"count", "1"}, {"reason", "Event Loop"}}));
@@ -135,7 +158,7 @@ event::Fields describe_endpoint(EndpointKind kind, std::string_view name, bool d
           {"durability", durable ? "Durable" : "Non-Durable"}};
 }
 
-event::Fields with_figures(event::Fields fields, Figures figures) {
+[[gnu::flatten]] event::Fields with_figures(event::Fields fields, Figures figures) {
   fields.reserve(fields.size() + figures.size());
   for (const auto& [name, figure] : figures) fields.emplace_back(name, std::to_string(figure));
   return fields;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <fmt/compile.h>
 #include <algorithm>
 #include <charconv>
 
@@ -36,8 +37,9 @@ Router::Router(World& shared, RouterOptions router_options)
       journal(shared.clock, [this](const event::Event& event) { return topic_of(*this, event); }) {}
 
 std::string replication_group_id(std::uint64_t spooler_id, MessageId id) {
-  const std::string hex = fmt::format("{:016x}{:016x}", spooler_id, id);
-  return fmt::format("rmid1:{}-{}-{}-{}", hex.substr(0, 5), hex.substr(5, 11), hex.substr(16, 8), hex.substr(24));
+  constexpr unsigned low_bits = 44;
+  return fmt::format(FMT_COMPILE("rmid1:{:05x}-{:011x}-{:08x}-{:08x}"), spooler_id >> low_bits,
+                     spooler_id % (std::uint64_t{1} << low_bits), id >> 32U, id & UINT32_MAX);
 }
 
 std::optional<MessageId> parse_replication_group_id(const Router& router, std::string_view text) {

@@ -33,7 +33,6 @@ struct RouterOptions {
 
 // Where a message is going. The router keeps one as scratch space, so that routing allocates nothing.
 struct Routing {
-  std::vector<Route> routes;
   std::vector<Client*> clients;
   std::vector<ShareGroup*> groups;
   std::vector<Endpoint*> endpoints;

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "sim/router/routing/recent_routes.hpp"
 #include "sim/router/routing/topic_set.hpp"
 #include "sim/router/spool/endpoint.hpp"
 #include "sim/router/state/client.hpp"
@@ -63,6 +64,7 @@ struct Responder : Subscriber {
 // Where a VPN's messages can go.
 struct Routes {
   SubscriptionTrie subscriptions, responder_topics;
+  RecentRoutes recent{subscriptions};
   ByName<ShareGroup> share_groups;
   std::list<Responder> responders;
 };

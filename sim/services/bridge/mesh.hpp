@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <memory>
 #include <set>
 #include <string>
@@ -24,7 +23,6 @@ struct BridgePlace {
   [[nodiscard]] Bridge* find() const;
   // "the bridge 'orders' of VPN 'shop' on broker 'west'"
   [[nodiscard]] std::string description() const;
-  friend bool operator==(const BridgePlace&, const BridgePlace&) = default;
 };
 
 // The brokers of one simulation, and the bridges between them. They are linked in memory: no host is ever dialled.

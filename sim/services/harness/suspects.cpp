@@ -168,7 +168,7 @@ std::string explain_latest(const Node& node, const Viewpoint& viewpoint) {
   std::string lines = chosen.empty() ? "The journal has no messages.\n" : "";
   for (const Entry* entry : chosen) lines += explain(node, *entry, viewpoint);
   if (const auto others = journal.publications().size() - chosen.size(); others > 0) {
-    lines += fmt::format("The journal has {} other messages.\n", others);
+    lines += fmt::format("The journal has {} other message{}.\n", others, others == 1 ? "" : "s");
   }
   if (journal.dropped().publications > 0) {
     lines += fmt::format("The journal has dropped its oldest {} messages.\n", journal.dropped().publications);

@@ -164,7 +164,8 @@ constexpr Model endpoint_model(std::string_view route) {
               },
           .slot = [](const Place& at) -> const router::Stored* {
             return at.endpoint() == nullptr ? nullptr : &at.endpoint()->stored;
-          }};
+          },
+          .holds_every_value = true};
 }
 
 // A partition's subscriptions and flows are shown on its queue alone.

@@ -8,39 +8,40 @@ namespace smfsim::services {
 
 using router::EndpointKind;
 
-void Fields::operator()(const char* name, bool& member) const {
+void Fields::operator()(std::string_view name, bool& member) const {
   if (in_ != nullptr) member = in_->at(name);
   if (out_ != nullptr) (*out_)[name] = member;
 }
 
-void Fields::operator()(const char* name, std::uint64_t& member) const {
+void Fields::operator()(std::string_view name, std::uint64_t& member) const {
   if (in_ != nullptr) member = in_->at(name);
   if (out_ != nullptr) (*out_)[name] = member;
 }
 
-void Fields::operator()(const char* name, std::int64_t& member) const {
+void Fields::operator()(std::string_view name, std::int64_t& member) const {
   if (in_ != nullptr) member = in_->at(name);
   if (out_ != nullptr) (*out_)[name] = member;
 }
 
-void Fields::operator()(const char* name, std::string& member) const {
+void Fields::operator()(std::string_view name, std::string& member) const {
   if (in_ != nullptr) member = in_->at(name);
   if (out_ != nullptr) (*out_)[name] = member;
 }
 
-void Fields::operator()(const char* name, router::Threshold& member) const {
-  if (in_ != nullptr) member.is_percent = in_->at(name).contains("setPercent");
+void Fields::operator()(std::string_view name, router::Threshold& member) const {
   const Fields inner = in_ != nullptr ? taken_from(in_->at(name)) : shown_in((*out_)[name]);
+  if (in_ != nullptr) member.is_percent = inner.in_->contains("setPercent");
   inner(member.is_percent ? "setPercent" : "setValue", member.set);
   inner(member.is_percent ? "clearPercent" : "clearValue", member.clear);
 }
 
-void Fields::operator()(const char* maximum, const char* threshold, router::Limit& member) const {
+void Fields::operator()(std::string_view maximum, std::string_view threshold, router::Limit& member) const {
   (*this)(maximum, member.max);
   (*this)(threshold, member.threshold);
 }
 
-std::size_t Fields::choose(const char* name, std::size_t index, std::initializer_list<std::string_view> words) const {
+std::size_t Fields::choose(std::string_view name, std::size_t index,
+                           std::initializer_list<std::string_view> words) const {
   std::string word(words.begin()[index]);
   (*this)(name, word);
   return static_cast<std::size_t>(std::ranges::find(words, word) - words.begin()) % words.size();
@@ -95,8 +96,8 @@ void pair_up(const Fields& field, router::BrokerSettings& settings) {
   field("guaranteedMsgingEventTransactionCountThreshold", limits.transactions.threshold);
   field("guaranteedMsgingEventMsgCountThreshold", settings.queue_messages.threshold);
   for (const Door& door : doors()) {
-    const std::string attribute(facts_of(door.protocol).broker_attribute);
-    if (!attribute.empty()) field(attribute.c_str(), settings.doors[door.switch_id].enabled);
+    const std::string_view attribute = facts_of(door.protocol).broker_attribute;
+    if (!attribute.empty()) field(attribute, settings.doors[door.switch_id].enabled);
   }
   field("serviceRestOutgoingEnabled", settings.doors[delivery_point_door().switch_id].enabled);
   field("tlsServerCertContent", settings.server_certificate);
@@ -131,11 +132,17 @@ void pair_up(const Fields& field, router::VpnSettings& settings) {
   field("authenticationClientCertValidateDateEnabled", settings.certificate_date_checked);
   for (const Door& door : doors()) {
     const std::string service(door.vpn_attribute);
-    if (!service.empty()) field((service + "Enabled").c_str(), settings.doors[door.switch_id].enabled);
-    if (door.belongs_to_vpn()) field((service + "ListenPort").c_str(), settings.doors[door.switch_id].port);
+    if (!service.empty()) field(service + "Enabled", settings.doors[door.switch_id].enabled);
+    if (door.belongs_to_vpn()) field(service + "ListenPort", settings.doors[door.switch_id].port);
   }
   field("authenticationClientCertCertificateMatchingRulesEnabled", settings.certificate_rules_enabled);
   field("authenticationClientCertUsernameSource", settings.certificate_username_source);
+  for (const auto& [name, request] :
+       {std::pair("serviceWebAuthenticationClientCertRequest", &settings.certificate_requests.web),
+        std::pair("serviceMqttAuthenticationClientCertRequest", &settings.certificate_requests.mqtt),
+        std::pair("serviceRestIncomingAuthenticationClientCertRequest", &settings.certificate_requests.rest)}) {
+    field(name, *request, {"when-enabled-in-message-vpn", "always", "never"});
+  }
   field("authenticationOauthEnabled", settings.oauth_enabled);
   field("serviceRestMode", settings.is_gateway, {"messaging", "gateway"});
   field("mqttRetainMaxMemory", settings.retain_max_memory_mb);

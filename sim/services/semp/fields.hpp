@@ -19,22 +19,22 @@ class Fields {
   static Fields shown_in(semp::Json& attributes) { return {&attributes, nullptr}; }
   static Fields taken_from(const semp::Json& attributes) { return {nullptr, &attributes}; }
 
-  void operator()(const char* name, bool& member) const;
-  void operator()(const char* name, std::uint64_t& member) const;
-  void operator()(const char* name, std::int64_t& member) const;
-  void operator()(const char* name, std::string& member) const;
-  void operator()(const char* name, router::Threshold& member) const;
-  void operator()(const char* maximum, const char* threshold, router::Limit& member) const;
+  void operator()(std::string_view name, bool& member) const;
+  void operator()(std::string_view name, std::uint64_t& member) const;
+  void operator()(std::string_view name, std::int64_t& member) const;
+  void operator()(std::string_view name, std::string& member) const;
+  void operator()(std::string_view name, router::Threshold& member) const;
+  void operator()(std::string_view maximum, std::string_view threshold, router::Limit& member) const;
 
   // `words` are in the order of the values. Any other word gives the first value.
   template <class Choice>
-  void operator()(const char* name, Choice& member, std::initializer_list<std::string_view> words) const {
+  void operator()(std::string_view name, Choice& member, std::initializer_list<std::string_view> words) const {
     member = static_cast<Choice>(choose(name, static_cast<std::size_t>(member), words));
   }
 
  private:
   Fields(semp::Json* out, const semp::Json* in) : out_(out), in_(in) {}
-  std::size_t choose(const char* name, std::size_t index, std::initializer_list<std::string_view> words) const;
+  std::size_t choose(std::string_view name, std::size_t index, std::initializer_list<std::string_view> words) const;
 
   semp::Json* out_;
   const semp::Json* in_;

@@ -46,13 +46,15 @@ semp::Status write_group(const Place& at, const semp::Json& attributes) {
   const bool goes_after = !attributes.value(order_after, "").empty();
   const char* order = goes_after ? order_after : order_before;
   const std::string neighbour = attributes.value(order, "");
-  if (!neighbour.empty() && at.vpn->config().find_group(neighbour) == nullptr) return semp::no_match(order, neighbour);
+  // A group may name itself, even as it is made [vendor test].
+  const bool moves = !neighbour.empty() && neighbour != at.name();
+  if (moves && at.vpn->config().find_group(neighbour) == nullptr) return semp::no_match(order, neighbour);
   return at.edit([&](router::VpnObjects& objects) {
     Groups& groups = objects.groups;
     if (objects.find_group(at.name()) == nullptr) groups.push_back({at.name()});
     const auto own = group_named(groups, at.name());
     pair_up_group(Fields::taken_from(attributes), *own);
-    if (neighbour.empty() || neighbour == at.name()) return;
+    if (!moves) return;
     router::AuthorizationGroup moved = std::move(*own);
     groups.erase(own);
     groups.insert(group_named(groups, neighbour) + (goes_after ? 1 : 0), std::move(moved));

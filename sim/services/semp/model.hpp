@@ -59,6 +59,8 @@ struct Model {
   semp::Status (*remove)(const Place&) = nullptr;
   // Where the object's stored attributes and children are kept, if it can have any. Null if it does not exist.
   const router::Stored* (*slot)(const Place&) = nullptr;
+  // `read` gives back whatever `write` took, so a write need not be read back.
+  bool holds_every_value = false;
 };
 
 std::span<const Model> broker_models();

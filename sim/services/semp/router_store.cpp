@@ -126,6 +126,14 @@ class Keeper {
 // Subscriptions, flows and the like are the router's alone.
 bool keeps_attributes(const Model& model) { return model.slot != nullptr || model.keys == nullptr; }
 
+// A value that the router cannot hold, such as another router name, is stored and shown in place of the router's.
+void keep_what_differs(const Json& modelled, const Json& given, Json& stored) {
+  for (const auto& [name, value] : modelled.get_ref<const Json::object_t&>()) {
+    stored.erase(name);
+    if (given.at(name) != value) stored[name] = given.at(name);
+  }
+}
+
 }  // namespace
 
 Json RouterStore::read(const Path& object) {
@@ -144,9 +152,12 @@ Json RouterStore::read(const Path& object) {
   return attributes;
 }
 
-// A VPN's figures take a look at all that it holds, and each request below it asks this.
+// Each request asks this of its object's parents, and reading one would gather all its figures.
 bool RouterStore::exists(const Path& object) {
-  return object.route() == "msgVpns" ? node_.router.vpns.contains(object.name()) : Store::exists(object);
+  if (object.route() == "msgVpns") return node_.router.vpns.contains(object.name());
+  if (object.route() != "msgVpns/queues") return Store::exists(object);
+  const Place at = place_of(node_, object);
+  return !lacks_vpn(at) && at.endpoint() != nullptr;
 }
 
 std::vector<semp::Key> RouterStore::keys(const Path& collection, const semp::Range& range) {
@@ -163,16 +174,18 @@ std::size_t RouterStore::size(const Path& collection) {
 
 Status RouterStore::write(const Path& object, const Json& all_attributes) {
   Json rest = semp::without_defaults(*this, object.resource->type(), all_attributes);
+  if (record_ != nullptr) record_->push_back({object, rest});
   if (const Model* model = find_model(object.route())) {
     Place at = place_of(node_, object);
     at.from_file = source_ == Source::file;
     if (auto written = model->write(at, all_attributes); !written) return written;
     if (!keeps_attributes(*model)) return {};
-    // A value that the router cannot hold, such as another router name, is stored and shown in place of the router's.
-    const Json modelled = model->read(place_of(node_, object));
-    for (const auto& [name, value] : modelled.get_ref<const Json::object_t&>()) {
-      rest.erase(name);
-      if (all_attributes.at(name) != value) rest[name] = all_attributes.at(name);
+    if (model->holds_every_value) {
+      Json& modelled = modelled_[model];
+      if (modelled.is_null()) modelled = model->read(place_of(node_, object));
+      std::erase_if(rest.get_ref<Json::object_t&>(), [&](const auto& each) { return modelled.contains(each.first); });
+    } else {
+      keep_what_differs(model->read(place_of(node_, object)), all_attributes, rest);
     }
   }
   const Keeper keeper(node_, object);

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "semp/store.hpp"
+#include "semp/writes.hpp"
 
 namespace smfsim::services {
 
 class Node;
+struct Model;
 
 // A broker as SEMP's store. What it does not model is kept in the `stored` slot of the nearest object that
 // it does, and so goes when that object goes.
@@ -27,6 +29,9 @@ class RouterStore final : public semp::Store {
   semp::Status act(const semp::Path& action, const semp::Json& arguments) override;
   std::int64_t platform_default(const semp::Attribute& attribute) override;
 
+  // From now on, each write is also added there.
+  void record_in(std::vector<semp::Write>& writes) { record_ = &writes; }
+
   // Whether objects or actions of that route have any effect.
   static bool is_modelled(std::string_view route);
   // The attributes of an existing config object that have an effect, sorted.
@@ -37,6 +42,8 @@ class RouterStore final : public semp::Store {
  private:
   Node& node_;
   Source source_;
+  std::vector<semp::Write>* record_ = nullptr;
+  std::map<const Model*, semp::Json> modelled_;  // One object of each, for the names of its attributes.
 };
 
 }  // namespace smfsim::services

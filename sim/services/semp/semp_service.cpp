@@ -25,8 +25,8 @@ namespace {
 using std::chrono::floor;
 using std::chrono::seconds;
 
-// Loads the document into a copy of the router's configuration, which is thrown away.
-semp::Status rehearse(const Node& node, const semp::Json& document) {
+// Loads the document into a copy of the router's configuration, which is thrown away. Returns what it wrote there.
+semp::Result<std::vector<semp::Write>> rehearse(const Node& node, const semp::Json& document, const semp::Warn& warn) {
   const router::Router& router = node.router;
   router::World world;
   Node twin(world, router.options);
@@ -36,10 +36,17 @@ semp::Status rehearse(const Node& node, const semp::Json& document) {
   // Clients' temporary endpoints and subscriptions count against the limits too.
   copy.meters.usage = router.meters.usage;
   for (const auto& [name, vpn] : router.vpns) copy.vpns.at(name).meters.usage = vpn.meters.usage;
-  if (auto applied = semp::apply_config(copy_store, document); !applied) return applied;
+  std::vector<semp::Write> writes;
+  copy_store.record_in(writes);
+  if (const auto applied = semp::apply_config(copy_store, document, warn); !applied) return applied.error();
   const std::string& management = copy.settings().management_vpn;
-  if (management.empty() || management == router.settings().management_vpn || copy.vpns.contains(management)) return {};
+  if (management.empty() || management == router.settings().management_vpn || copy.vpns.contains(management))
+    return writes;
   return semp::Error{semp::Code::not_found, fmt::format("system: managementMsgVpn: there is no VPN '{}'", management)};
+}
+
+std::string about_file(std::string_view source_name, std::string_view cause) {
+  return text::printable(fmt::format("{}: {}", source_name, cause));
 }
 
 semp::Json simulator_settings(router::BrokerSettings settings) {
@@ -163,36 +170,39 @@ SempService::Authority SempService::authority_of(const http::Request& request) {
 }
 
 boost::system::result<void, ConfigError> SempService::load_config(std::string_view text, std::string_view source_name) {
-  const auto failure = [&](std::string_view cause) {
-    return ConfigError{text::printable(fmt::format("{}: {}", source_name, cause))};
-  };
   auto document = semp::read_document(text);
-  if (!document) return failure(document.error().description);
-  semp::Json simulator = simulator_settings(parts_->router.settings());
-  if (const auto wrong = merge_simulator(simulator, document->value("simulator", semp::Json::object()))) {
-    return failure("simulator: " + *wrong);
-  }
-  const auto has = [&](const char* pointer) { return document->contains(semp::Json::json_pointer(pointer)); };
-  const bool forgets_system_events =
-      has("/system/managementMsgVpn") && (*document)["system"]["managementMsgVpn"] != semp::Json("") &&
-      !has("/simulator/publishSystemEvents") && !parts_->router.settings().publish_system_events;
-  document->erase("simulator");
+  if (!document) return ConfigError{about_file(source_name, document.error().description)};
+  return load_document(*std::move(document), source_name);
+}
 
-  auto applied = rehearse(parts_->node, *document);
-  if (applied) {
-    router::BrokerSettings settings = parts_->router.settings();
-    pair_up_simulator(Fields::taken_from(simulator), settings);
-    router::Administrator(parts_->router).configure_broker(settings);
-    RouterStore store(parts_->node, RouterStore::Source::file);
-    applied = semp::apply_config(store, *document, [&](const std::string& warning) {
-      if (parts_->router.log) parts_->router.log("warning: " + failure(warning).message);
-    });
+boost::system::result<void, ConfigError> SempService::load_document(semp::Json document, std::string_view source_name) {
+  router::Router& router = parts_->router;
+  semp::Json simulator = simulator_settings(router.settings());
+  if (const auto wrong = merge_simulator(simulator, document.value("simulator", semp::Json::object()))) {
+    return ConfigError{about_file(source_name, "simulator: " + *wrong)};
   }
-  if (!applied) return failure(applied.error().description);
-  if (forgets_system_events && parts_->router.log) {
-    parts_->router.log("warning: " + failure(R"(the management VPN gets no system events without "simulator": )"
-                                             R"({"publishSystemEvents": true})")
-                                         .message);
+  const auto has = [&](const char* pointer) { return document.contains(semp::Json::json_pointer(pointer)); };
+  const bool forgets_system_events = has("/system/managementMsgVpn") &&
+                                     document["system"]["managementMsgVpn"] != semp::Json("") &&
+                                     !has("/simulator/publishSystemEvents") && !router.settings().publish_system_events;
+  document.erase("simulator");
+
+  std::vector<std::string> warnings;
+  const auto writes =
+      rehearse(parts_->node, document, [&](const std::string& warning) { warnings.push_back(warning); });
+  if (!writes) return ConfigError{about_file(source_name, writes.error().description)};
+  router::BrokerSettings settings = router.settings();
+  pair_up_simulator(Fields::taken_from(simulator), settings);
+  router::Administrator(router).configure_broker(settings);
+  RouterStore store(parts_->node, RouterStore::Source::file);
+  if (const auto repeated = semp::repeat_writes(store, *writes); !repeated)
+    return ConfigError{about_file(source_name, repeated.error().description)};
+
+  if (forgets_system_events)
+    warnings.emplace_back(
+        R"(the management VPN gets no system events without "simulator": {"publishSystemEvents": true})");
+  for (const std::string& warning : warnings) {
+    if (router.log) router.log("warning: " + about_file(source_name, warning));
   }
   return {};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,11 +14,8 @@
 namespace smfsim::semp {
 struct Script;
 struct ScriptReport;
-}  // namespace smfsim::semp
-
-namespace smfsim::semp {
 class Store;
-}
+}  // namespace smfsim::semp
 
 namespace smfsim::services {
 
@@ -49,6 +47,8 @@ class SempService {
 
   // Applies a config file wholly or not at all. Warnings go to the router's log.
   boost::system::result<void, ConfigError> load_config(std::string_view text, std::string_view source_name);
+  // The same for one that has been read.
+  boost::system::result<void, ConfigError> load_document(nlohmann::json document, std::string_view source_name);
   // Runs a script in the broker's CLI language. Its problems stay for the conduct report.
   semp::ScriptReport run_script(const semp::Script& script);
   // A config file that gives this broker again, secrets included.

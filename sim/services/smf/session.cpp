@@ -72,10 +72,16 @@ class SmfSession final : public StreamSession, private router::Link {
   void pull(std::string& out, std::size_t enough_bytes) override {
     while (large_payload_.append_to(out, enough_bytes)) {
       if (!conversation_.output.empty()) move_control_to(out);
-      const auto item = client() != nullptr && out.size() < enough_bytes ? take() : std::nullopt;
+      if (client() == nullptr || out.size() >= enough_bytes) return;
+      if (append_direct_run(out, enough_bytes)) continue;
+      const auto item = take();
       if (!item) return;
       const auto* delivery = std::get_if<router::Delivery>(&*item);
-      delivery != nullptr ? append(out, *delivery) : send_notice(*item);
+      if (delivery == nullptr) {
+        send_notice(*item);
+      } else {
+        count(router::TrafficKind::data_sent, append(out, delivery->message, conversation_.ids.number(*delivery)));
+      }
     }
   }
 
@@ -126,13 +132,31 @@ class SmfSession final : public StreamSession, private router::Link {
     conversation_.output.clear();
   }
 
-  void append(std::string& out, const router::Delivery& delivery) {
-    const smf::MessageView message = delivery.message->view();
+  // Returns the size of the frame.
+  [[gnu::noinline]] std::size_t append(std::string& out, const router::MessagePtr& message,
+                                       const smf::Transfer& transfer) {
+    const smf::MessageView view = message->view();
     const std::size_t before = out.size();
-    smf::append_message_header(out, message, conversation_.ids.number(delivery));
-    count(router::TrafficKind::data_sent, out.size() - before + message.body.size());
-    if (message.body.size() >= LargePayload::least_bytes) return large_payload_.start(delivery.message, message.body);
-    out += message.body;
+    smf::append_message_header(out, view, transfer);
+    const std::size_t size = out.size() - before + view.body.size();
+    if (view.body.size() >= LargePayload::least_bytes) {
+      large_payload_.start(message, view.body);
+    } else {
+      out += view.body;
+    }
+    return size;
+  }
+
+  [[gnu::flatten]] bool append_direct_run(std::string& out, std::size_t enough_bytes) {
+    return take_direct(
+        [&](const router::MessagePtr& message, bool follows_discard) {
+          const std::string_view frame = message->direct_frame();
+          if (frame.empty() || frame.size() >= LargePayload::least_bytes || follows_discard)
+            return append(out, message, {.discard_indication = follows_discard});
+          out += frame;
+          return frame.size();
+        },
+        [&] { return out.size() < enough_bytes && large_payload_.is_done(); });
   }
 
   void send_notice(const router::Outbound& item) {

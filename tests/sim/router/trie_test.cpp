@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "sim/router/routing/recent_routes.hpp"
 #include "support/cases.hpp"
 
 namespace smfsim::router {
@@ -65,13 +66,14 @@ TEST(Trie, AgreesWithThePlainMatcherWhileSubscriptionsComeAndGo) {
   EXPECT_TRUE(rc::check(check_against_plain_matcher));
 }
 
-TEST(Trie, WhatItRemembersFollowsEveryChange) {
+TEST(RecentRoutes, FollowEveryChange) {
   Subscriber subscriber;
   SubscriptionTrie trie;
+  RecentRoutes recent(trie);
   const auto count_thrice = [&] {
-    std::vector<Route> routes;
-    for (int turn = 0; turn < 3; ++turn) trie.match_remembering("a", routes);
-    return routes.size();
+    std::size_t count = 0;
+    for (int turn = 0; turn < 3; ++turn) count += recent.match("a").size();
+    return count;
   };
   const auto filter = topic::parse_subscription("a")->filter;
   EXPECT_EQ(count_thrice(), 0U);
@@ -79,6 +81,31 @@ TEST(Trie, WhatItRemembersFollowsEveryChange) {
   EXPECT_EQ(count_thrice(), 3U);
   trie.remove(filter, id);
   EXPECT_EQ(count_thrice(), 0U);
+  trie.add(filter, {&subscriber});
+  EXPECT_EQ(count_thrice(), 3U);
+  trie.clear();
+  EXPECT_EQ(count_thrice(), 0U);
+}
+
+TEST(RecentRoutes, AgreeWithTheTrieBeyondWhatTheyCanHold) {
+  // First the limit on topics is reached, and then the one on routes.
+  for (const std::size_t shared_routes : {std::size_t{0}, 2 * RecentRoutes::max_routes / RecentRoutes::max_topics}) {
+    std::vector<Subscriber> subscribers(RecentRoutes::max_topics + 100);
+    SubscriptionTrie trie;
+    RecentRoutes recent(trie);
+    for (std::size_t index = 0; index < subscribers.size(); ++index) {
+      trie.add(topic::parse_subscription(std::to_string(index))->filter, {&subscribers[index]});
+      if (index < shared_routes) trie.add(topic::parse_subscription(">")->filter, {&subscribers[index]});
+    }
+    for (std::size_t turn = 0; turn < 3 * subscribers.size(); ++turn) {
+      for (const std::string& name : {std::to_string(turn / 3), std::to_string(turn / 7)}) {
+        std::vector<Route> expected;
+        trie.match(name, expected);
+        ASSERT_TRUE(std::ranges::equal(recent.match(name), expected, {}, &Route::subscriber, &Route::subscriber))
+            << name;
+      }
+    }
+  }
 }
 
 }  // namespace

@@ -221,7 +221,15 @@ TEST_F(SempRules, AliasesCascadeButFormNoCircle) {
   ASSERT_TRUE(link.log_in(router, {.door = in_process_door(), .vpn = "a", .username = "default"}, ""));
   EXPECT_EQ(link.client()->vpn->name, "default");
   EXPECT_EQ(error_code("PATCH", "config~", R"({"alias": "a"})"), 89);
-  EXPECT_EQ(error_code("PATCH", "config/msgVpns/b", R"({"alias": "b"})"), 89);
+}
+
+// As in the pipelines of the vendor's Terraform provider.
+TEST_F(SempRules, ANewObjectMayNameItself) {
+  must("PUT", "config/msgVpns/a", R"({"alias": "a"})");
+  EXPECT_FALSE(links.emplace_back().log_in(router, {.door = in_process_door(), .vpn = "a", .username = "default"}, ""));
+  must("PUT", "config~/authorizationGroups/g", R"({"orderAfterAuthorizationGroupName": "g"})");
+  must("PUT", "config~/authorizationGroups/h", R"({"orderBeforeAuthorizationGroupName": "h"})");
+  EXPECT_EQ(error_code("PUT", "config~/authorizationGroups/i", R"({"orderAfterAuthorizationGroupName": "j"})"), 6);
 }
 
 TEST_F(SempRules, AFileThatBreaksADescribedRuleLoadsWithAWarning) {
