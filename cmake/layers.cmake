@@ -1,5 +1,5 @@
 # Includes are written from the root ("sim/router/state/vpn.hpp"), but the root is on no include path. Each layer
-# offers a folder with one link to itself, so including a layer that is not in USES does not compile.
+# offers a folder with one link to itself, so only a layer that USES leads to can be included.
 # Windows lets few users make links, and a project that embeds smfsim has no use for the check: both get the root.
 function(smfsim_add_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "FOLDER" "USES")
