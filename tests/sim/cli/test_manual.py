@@ -41,6 +41,7 @@ class Manual(Case):
         shutil.copytree(ROOT / "fixtures/scenarios", self.folder / "fixtures/scenarios")
         (self.folder / "event.log").write_text(LOG.read_text().replace(" shop ", " prod ").replace(" tills ", " prod "))
         (self.folder / "pytest").symlink_to(shutil.which("true"))
+        (self.folder / "smfsim").symlink_to(SMFSIM)
         self.environment |= {"SMFSIM": SMFSIM, "PASSWORD": "admin", "PATH": f"{self.folder}:{self.environment['PATH']}"}
         (self.folder / "start.json").write_text("""{
             "msgVpns": [{"msgVpnName": "shop"}],
