@@ -17,7 +17,8 @@ install_packages() {
   ((EUID == 0)) || sudo=(sudo)
   echo "smfsim: installing ${missing[*]}" >&2
   if ! { "${sudo[@]}" apt-get update -qq &&
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"; } >&2; then
+    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=600 install -y -qq \
+      --no-install-recommends "${missing[@]}"; } >&2; then
     echo "smfsim: could not install them. As root, run: apt-get install ${missing[*]}" >&2
     return 1
   fi

@@ -22,20 +22,16 @@ void report_tls_failure(router::Router& router, const router::Peer& peer, const 
 // The VPN's settings are documented. That one VPN is enough for the port that all share, that SMF and AMQP always ask,
 // and that SEMP never does, are guesses.
 bool asks_for_certificate(const router::Router& router, const services::Door& door, const std::string& vpn_name) {
-  using router::CertificateRequests, services::Protocol;
-  const auto wants = [](const router::Vpn& vpn, auto member) {
-    const router::CertificateRequest request = vpn.settings().certificate_requests.*member;
+  if (certificate_request_attribute(door).empty()) return door.protocol != services::Protocol::semp;
+  const auto wants = [&](const router::Vpn& vpn) {
+    const router::CertificateRequest request = vpn.settings().doors[door.switch_id].certificate_request;
     return request == router::CertificateRequest::always ||
            (request == router::CertificateRequest::when_enabled && vpn.settings().client_certificates_enabled);
   };
-  if (door.protocol == Protocol::mqtt || door.protocol == Protocol::rest) {
-    const router::Vpn* vpn = router::find_in(router.vpns, vpn_name);
-    return vpn != nullptr &&
-           wants(*vpn, door.protocol == Protocol::mqtt ? &CertificateRequests::mqtt : &CertificateRequests::rest);
-  }
-  if (door.framing != services::Framing::web_socket) return door.protocol != Protocol::semp;
-  return std::ranges::any_of(router.vpns,
-                             [&](const auto& each) { return wants(each.second, &CertificateRequests::web); });
+  if (!door.belongs_to_vpn())
+    return std::ranges::any_of(router.vpns, [&](const auto& each) { return wants(each.second); });
+  const router::Vpn* vpn = router::find_in(router.vpns, vpn_name);
+  return vpn != nullptr && wants(*vpn);
 }
 
 }  // namespace

@@ -79,6 +79,13 @@ std::span<const Door> doors() { return door_table; }
 
 std::span<const router::OwnPort> own_ports() { return own_port_table; }
 
+std::string_view certificate_request_attribute(const Door& door) {
+  if (!door.tls) return {};
+  if (door.protocol == Protocol::mqtt) return "serviceMqttAuthenticationClientCertRequest";
+  if (door.protocol == Protocol::rest) return "serviceRestIncomingAuthenticationClientCertRequest";
+  return door.framing == Framing::web_socket ? "serviceWebAuthenticationClientCertRequest" : "";
+}
+
 router::Door door_for(Protocol protocol, const router::Peer& peer) {
   const auto* door = std::ranges::find_if(door_table, [&](const Door& each) {
     return each.protocol == protocol && each.tls != peer.tls_version.empty() &&

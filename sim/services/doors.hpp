@@ -42,6 +42,9 @@ struct Door {
 std::span<const Door> doors();
 std::span<const router::OwnPort> own_ports();
 
+// The VPN's attribute that says when the door asks for a client's certificate. Empty if it has none.
+std::string_view certificate_request_attribute(const Door& door);
+
 // For a login over that connection.
 router::Door door_for(Protocol protocol, const router::Peer& peer);
 

@@ -45,7 +45,7 @@ Configuration Administrator::stock() const {
   Configuration stock;
   stock.broker.settings.limits = broker_limits(router_.options.scale);
   VpnConfig& vpn = stock.vpns.emplace_back(Configuration::OfVpn{"default", open_vpn()}).config;
-  for (const OwnPort& port : router_.options.own_ports) vpn.settings.doors[port.switch_id] = {true, port.stock_port};
+  for (const OwnPort& port : router_.options.own_ports) vpn.settings.doors[port.switch_id] = {.port = port.stock_port};
   return stock;
 }
 

@@ -37,8 +37,12 @@ struct Door {
   Manners manners;
 };
 
+// When a TLS handshake asks the client for a certificate. A browser with none gives up if it is asked.
+enum class CertificateRequest : std::uint8_t { when_enabled, always, never };
+
 struct DoorSettings {
   bool enabled = true;
+  CertificateRequest certificate_request = CertificateRequest::when_enabled;
   std::uint64_t port = 0;  // Only for a door whose port belongs to the VPN.
 };
 

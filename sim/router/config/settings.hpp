@@ -77,12 +77,6 @@ struct EventPublishing {
   bool under_sys = false;  // With $SYS/LOG/.
 };
 
-// When a TLS handshake asks the client for a certificate. A browser with none gives up if it is asked.
-enum class CertificateRequest : std::uint8_t { when_enabled, always, never };
-struct CertificateRequests {
-  CertificateRequest web{}, mqtt{}, rest{};
-};
-
 struct VpnSettings {
   bool enabled = false;
   std::string alias;  // While this VPN is disabled, logins go there.
@@ -93,7 +87,6 @@ struct VpnSettings {
   bool certificate_date_checked = true;
   bool certificate_rules_enabled = false;
   std::string certificate_username_source = "common-name";
-  CertificateRequests certificate_requests;
   bool oauth_enabled = false;
   PerDoor<DoorSettings> doors;
   bool is_gateway = false;                 // HTTP requests and responses pass through whole.

@@ -134,15 +134,13 @@ void pair_up(const Fields& field, router::VpnSettings& settings) {
     const std::string service(door.vpn_attribute);
     if (!service.empty()) field(service + "Enabled", settings.doors[door.switch_id].enabled);
     if (door.belongs_to_vpn()) field(service + "ListenPort", settings.doors[door.switch_id].port);
+    if (const std::string_view request = certificate_request_attribute(door); !request.empty()) {
+      field(request, settings.doors[door.switch_id].certificate_request,
+            {"when-enabled-in-message-vpn", "always", "never"});
+    }
   }
   field("authenticationClientCertCertificateMatchingRulesEnabled", settings.certificate_rules_enabled);
   field("authenticationClientCertUsernameSource", settings.certificate_username_source);
-  for (const auto& [name, request] :
-       {std::pair("serviceWebAuthenticationClientCertRequest", &settings.certificate_requests.web),
-        std::pair("serviceMqttAuthenticationClientCertRequest", &settings.certificate_requests.mqtt),
-        std::pair("serviceRestIncomingAuthenticationClientCertRequest", &settings.certificate_requests.rest)}) {
-    field(name, *request, {"when-enabled-in-message-vpn", "always", "never"});
-  }
   field("authenticationOauthEnabled", settings.oauth_enabled);
   field("serviceRestMode", settings.is_gateway, {"messaging", "gateway"});
   field("mqttRetainMaxMemory", settings.retain_max_memory_mb);

@@ -5,6 +5,7 @@ import json
 import re
 import signal
 import socket
+import ssl
 import unittest
 
 from shell import LOG, ROOT, SCENARIO, SMFSIM, Case
@@ -53,6 +54,31 @@ class Serve(Case):
         self.finish(process)
         self.assertIn("topicMsgsReceived: 3", self.smfsim("events", "logs")[0])
         self.assertTrue((self.folder / "logs/event.log.1").exists())
+
+    def doors_that_ask_for_a_certificate(self, **vpn):
+        (self.folder / "vpn.json").write_text(json.dumps({"msgVpns": [{"msgVpnName": "default", **vpn}]}))
+        self.serve("--tls", "--config", "vpn.json")
+        return {door for door in ("smfs", "wss", "mqtts", "mqttwss", "rests", "amqps", "semps") if self.asks(door)}
+
+    def asks(self, door):
+        handshake = []
+        context = ssl.create_default_context(cafile=self.ready["caFile"])
+        context._msg_callback = lambda _socket, _way, _version, _content, kind, _bytes: handshake.append(kind)
+        address = "127.0.0.1", int(self.ready["urls"][door].rpartition(":")[2])
+        with context.wrap_socket(socket.create_connection(address), server_hostname=address[0]):
+            return ssl._TLSMessageType.CERTIFICATE_REQUEST in handshake
+
+    def test_a_handshake_asks_for_a_certificate_as_the_vpn_says(self):
+        asking = self.doors_that_ask_for_a_certificate
+        self.assertEqual(asking(authenticationClientCertEnabled=False), {"smfs", "amqps"})
+        self.assertEqual(
+            asking(authenticationClientCertEnabled=False, serviceMqttAuthenticationClientCertRequest="always"),
+            {"smfs", "amqps", "mqtts", "mqttwss"},
+        )
+        self.assertEqual(
+            asking(authenticationClientCertEnabled=True, serviceRestIncomingAuthenticationClientCertRequest="never"),
+            {"smfs", "amqps", "wss", "mqtts", "mqttwss"},
+        )
 
 
 class Run(Case):
