@@ -97,11 +97,12 @@ void Administrator::configure_broker(const BrokerSettings& settings) {
 // The rules are documented; their wordings are guesses.
 Result<> Administrator::claim_ports(const Vpn* vpn, const VpnSettings& settings, PortInUse if_in_use) {
   for (const OwnPort& port : router_.options.own_ports) {
-    const auto [enabled, number] = settings.doors[port.switch_id];
+    const DoorSettings& door = settings.doors[port.switch_id];
+    const std::uint64_t number = door.port;
     const auto refuse = [&](std::string_view why) {
       return Refusal(Reason::port_unusable, fmt::format("{}ListenPort {}", port.name, why));
     };
-    if (number == 0 && enabled) return refuse("must be set before the service is enabled.");
+    if (number == 0 && door.enabled) return refuse("must be set before the service is enabled.");
     if (number == 0) continue;
     if (std::ranges::count(settings.doors, number, &DoorSettings::port) > 1) {
       return refuse(fmt::format("{} is also another service's port.", number));
