@@ -133,7 +133,7 @@ def many_queues(folder):
         for n in range(count)
     ]
     config = folder / "queues.json"
-    config.write_text(json.dumps({"msgVpns": [{"msgVpnName": "default", "queues": queues}]}))
+    config.write_text(json.dumps({"msgVpns": [{"msgVpnName": "default", "maxEndpointCount": count, "queues": queues}]}))
     resets = {PROGRAM: [], RELEASED: []}
 
     def load_and_reset(program):
