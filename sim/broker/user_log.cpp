@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace smfsim::detail {
 
 UserLog::UserLog(std::function<void(std::string_view)> write) {

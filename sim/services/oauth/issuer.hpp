@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "protocol/http/message.hpp"
 #include "sim/router/state/router.hpp"
 #include "sim/services/oauth/jwt.hpp"
 
