@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from served import Broker
+from served import Broker, until
 
 HERE = Path(__file__).parent
 BUILT = Path(os.environ["PEERS"])
@@ -100,7 +100,7 @@ def test_a_password_lets_in_a_large_message(broker: Broker, client: str) -> None
     broker.queue("large")
     assert run(client, "echo", broker, "large", 5_000_000) == "5000000\n"
     run(client, "echo", broker, "large", 1, password="wrong", status=1)
-    assert "401 Unauthorized" in broker.output()
+    until(lambda: "401 Unauthorized" in broker.output(), broker.output)
 
 
 @each_peer("amqp-refusal")

@@ -68,7 +68,7 @@ class Tab {
   async stop(hasPassed) {
     const { page } = this;
     if (!hasPassed || this.#hasFakeClock) return page.close();
-    await page.evaluate(() => [localStorage, sessionStorage].forEach((storage) => storage.clear()));
+    if (this.#origin) await page.evaluate(() => [localStorage, sessionStorage].forEach((storage) => storage.clear()));
     await page.mouse.move(0, 0);
     await page.goto('about:blank');
     for (const event of ['pageerror', 'dialog', 'console', 'request']) page.removeAllListeners(event);

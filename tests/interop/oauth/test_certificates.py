@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from peers import Paho
-from served import Broker
+from served import Broker, until
 
 SUBJECT = "/OU=sales/OU=north/UID=u1/UID=u2/CN=first/CN=last"
 NAMES = "subjectAltName=DNS:till.localhost,IP:127.0.0.1,otherName:msUPN;UTF8:till@localhost"
@@ -66,4 +66,4 @@ def test_some_rule_must_hold_in_all_its_parts(broker: Broker, log_in: LogIn) -> 
     assert log_in() is None
     broker.create("/clientUsernames/first/attributes", attributeName="kind", attributeValue="till")
     assert log_in() == "first"
-    assert "no enabled certificate matching rule holds for 'first'" in broker.output()
+    until(lambda: "no enabled certificate matching rule holds for 'first'" in broker.output(), broker.output)

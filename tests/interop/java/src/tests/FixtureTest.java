@@ -3,6 +3,7 @@ package tests;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static support.Expect.eventually;
 
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -34,7 +35,7 @@ class FixtureTest {
     String reason = assertThrows(IllegalArgumentException.class, () -> broker.url("smfs")).getMessage();
     assertTrue(reason.contains("'smfs'"), reason);
     assertThrows(IllegalStateException.class, broker::caFile);
-    assertTrue(broker.output().contains(broker.url("smf")), broker::output);
+    eventually("the banner", () -> broker.output().contains(broker.url("smf")));
   }
 
   @Test
