@@ -43,8 +43,9 @@ bool leaves_all_modes(std::string_view word) { return word == "end" || is_short_
 // The lines of one script, and how far they have been run.
 struct Source {
   std::string name;
-  std::vector<std::string_view> lines;
+  std::string_view text;
   bool stops_on_error = false;
+  std::vector<std::string_view> lines = split(text, '\n');
   std::size_t next = 0;  // Also the number of the line that is being run.
 
   // Passes the lines of a mode that is not followed, so that they cannot act on the mode around it. Indentation shows
@@ -70,7 +71,7 @@ class Interpreter {
   Interpreter(const ScriptTarget& target, const Script& script) : target_(target), script_(script) {}
 
   ScriptReport run() {
-    sources_.push_back({script_.name, split(script_.text, '\n')});
+    sources_.push_back({script_.name, script_.text});
     while (!sources_.empty()) {
       Source& source = sources_.back();
       source.next < source.lines.size() ? run_line(source.lines[source.next++]) : sources_.pop_back();
@@ -278,7 +279,13 @@ class Interpreter {
     if (sources_.size() == max_nested_scripts || sourced_lines_ > max_sourced_lines) {
       return Error{Code::not_allowed, "scripts run one another too deeply or too often"};
     }
-    sources_.push_back({name, split(file->second, '\n'), stops_on_error});
+    // By its text, since a file has many names. Going on would repeat every line until the limits above.
+    if (std::ranges::count(sources_, std::string_view(file->second), &Source::text) > 0) {
+      note(NoteKind::failed, fmt::format("the script '{}' is running already, so this one ends here", name));
+      sources_.back().next = sources_.back().lines.size();
+      return {};
+    }
+    sources_.push_back({name, file->second, stops_on_error});
     sourced_lines_ += sources_.back().lines.size();
     return {};
   }

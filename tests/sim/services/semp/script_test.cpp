@@ -91,11 +91,26 @@ TEST_F(CliScript, LinesOfAModeThatIsNotFollowedCannotShutDownTheModeAroundIt) {
   }
 }
 
-TEST_F(CliScript, SourcedScriptStopsOnErrorOnlyIfToldAndCannotRunForEver) {
+TEST_F(CliScript, SourcedScriptStopsOnErrorOnlyIfTold) {
   source_options = " stop-on-error no-prompt";
   EXPECT_EQ(run("message-vpn nowhere\ncreate message-vpn later").size(), 1U);
   EXPECT_EQ(column("config/msgVpns", "msgVpnName"), Json::array({"default"}));
-  EXPECT_THAT(run("source script s"), ElementsAre(HasSubstr("too deeply")));
+}
+
+TEST_F(CliScript, ScriptThatRunsItselfEndsThere) {
+  EXPECT_THAT(run("source script s\nsource script s"),
+              ElementsAre("s:1: failed: the script 's' is running already, so this one ends here"));
+  files["other"] = "source script s";
+  EXPECT_THAT(run("source script other"), ElementsAre(StartsWith("other:1: failed: the script 's' is running")));
+  files["./s"] = "source script ./s";
+  EXPECT_THAT(run("source script ./s"), ElementsAre(StartsWith("s:1: failed: the script './s' is running")));
+}
+
+TEST_F(CliScript, ScriptMayRunAgainButNotTooDeeply) {
+  files["0"] = "! The end.";
+  for (int depth = 1; depth <= 6; ++depth) files[std::to_string(depth)] = "source script " + std::to_string(depth - 1);
+  EXPECT_THAT(run("source script 5\nsource script 5"), IsEmpty());
+  EXPECT_THAT(run("source script 6"), ElementsAre(HasSubstr("too deeply")));
 }
 
 TEST_F(CliScript, WholeDumpLoadsAndAnUnreadablePasswordLetsAnyIn) {
