@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import ssl
+import subprocess
 import unittest
 
 from shell import LOG, ROOT, SCENARIO, SMFSIM, Case
@@ -60,9 +61,14 @@ class Serve(Case):
         self.serve("--tls", "--config", "vpn.json")
         return {door for door in ("smfs", "wss", "mqtts", "mqttwss", "rests", "amqps", "semps") if self.asks(door)}
 
+    def ca_file(self):
+        path = self.ready["caFile"]
+        is_under_wine = not path.startswith("/")
+        return subprocess.check_output(["winepath", "--unix", path], text=True).strip() if is_under_wine else path
+
     def asks(self, door):
         handshake = []
-        context = ssl._create_unverified_context()  # Under Wine, caFile is a Windows path.
+        context = ssl.create_default_context(cafile=self.ca_file())
         context._msg_callback = lambda _socket, _way, _version, _content, kind, _bytes: handshake.append(kind)
         address = "127.0.0.1", int(self.ready["urls"][door].rpartition(":")[2])
         with context.wrap_socket(socket.create_connection(address), server_hostname=address[0]):
